@@ -1,0 +1,24 @@
+package io.nodeprime.cli;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.CommandLine;
+
+/** The subcommands, in the order that help lists them. */
+final class Commands {
+  private Commands() {}
+
+  /** Adds only the command that is asked for, since picocli inspects each one that it is given. */
+  static void addTo(CommandLine line, String... args) {
+    Map<String, Class<?>> all = all();
+    if (args.length > 0 && all.containsKey(args[0])) {
+      all.keySet().removeIf(name -> !name.equals(args[0]));
+    }
+    all.forEach(line::addSubcommand);
+  }
+
+  private static Map<String, Class<?>> all() {
+    Map<String, Class<?>> all = new LinkedHashMap<>();
+    return all;
+  }
+}

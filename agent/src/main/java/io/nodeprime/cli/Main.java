@@ -1,0 +1,91 @@
+package io.nodeprime.cli;
+
+import io.nodeprime.host.IoErrors;
+import io.nodeprime.machineclass.BadInputException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point, and the one place where failures become messages and exit statuses. */
+@Command(
+    name = "nodeprime",
+    description = "Registers a node with its taints and labels, and releases it once it is ready.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    scope = ScopeType.INHERIT)
+public final class Main {
+  @Option(
+      names = "--verbose",
+      scope = ScopeType.INHERIT,
+      description = "Show the stack trace of a failure.")
+  boolean verbose;
+
+  public static void main(String[] args) {
+    System.exit(execute(System.out, System.err, args));
+  }
+
+  /** Runs one command line and returns its exit status. */
+  public static int execute(OutputStream stdout, OutputStream stderr, String... args) {
+    PrintWriter out = writer(stdout);
+    PrintWriter err = writer(stderr);
+    Main main = new Main();
+    CommandLine line = new CommandLine(main);
+    Commands.addTo(line, args);
+    int status =
+        line.setOut(out)
+            .setErr(err)
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
+            .setExecutionExceptionHandler((failure, command, parsed) -> main.failed(failure, err))
+            .execute(args);
+    out.flush();
+    err.flush();
+    return status;
+  }
+
+  private static int badUsage(ParameterException failure, PrintWriter err) {
+    err.println("nodeprime: " + failure.getMessage());
+    UnmatchedArgumentException.printSuggestions(failure, err);
+    err.println("See '" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+    return Exit.BAD_INPUT;
+  }
+
+  private int failed(Exception failure, PrintWriter err) {
+    if (verbose) {
+      failure.printStackTrace(err);
+    }
+    Exception cause = failure instanceof UncheckedIOException io ? io.getCause() : failure;
+    if (cause instanceof BadInputException bad) {
+      bad.problems().forEach(err::println);
+      return Exit.BAD_INPUT;
+    }
+    err.println(
+        cause instanceof IOException io
+            ? "nodeprime: " + IoErrors.describe(io)
+            : "nodeprime: internal error: " + cause + "; --verbose shows where");
+    return Exit.FAILED;
+  }
+
+  private static PrintWriter writer(OutputStream stream) {
+    return new PrintWriter(new OutputStreamWriter(stream, StandardCharsets.UTF_8), true);
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"nodeprime " + (version == null ? "(unpackaged)" : version)};
+    }
+  }
+}

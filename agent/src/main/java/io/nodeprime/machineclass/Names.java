@@ -1,0 +1,165 @@
+package io.nodeprime.machineclass;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Kubernetes' rules for keys, values and names. Each problem is a sentence with its fix. */
+public final class Names {
+  /** The prefix of the labels and annotations that nodeprime keeps for itself. */
+  public static final String OWN_PREFIX = "nodeprime.io/";
+
+  /** The API server's limit on all annotation keys and values of one object. */
+  public static final int ANNOTATION_BYTES = 256 * 1024;
+
+  private static final int MAX_NAME = 63;
+  private static final int MAX_SUBDOMAIN = 253;
+  private static final int MAX_QUOTED = 80;
+  private static final String NAME_RULE =
+      "use letters, digits, '-', '_' and '.', starting and ending with a letter or digit";
+  private static final String SUBDOMAIN_RULE =
+      "use lower-case letters, digits, '-' and '.', with a letter or digit at each end and around each '.'";
+
+  /** The labels under kubernetes.io that a kubelet may set although their prefix is reserved. */
+  private static final Set<String> KUBELET_LABELS =
+      Set.of(
+          "kubernetes.io/hostname",
+          "kubernetes.io/os",
+          "kubernetes.io/arch",
+          "beta.kubernetes.io/os",
+          "beta.kubernetes.io/arch",
+          "beta.kubernetes.io/instance-type",
+          "topology.kubernetes.io/zone",
+          "topology.kubernetes.io/region",
+          "failure-domain.beta.kubernetes.io/zone",
+          "failure-domain.beta.kubernetes.io/region");
+
+  private Names() {}
+
+  /** What is wrong with a label or taint key. */
+  public static Optional<String> keyProblem(String key) {
+    int slash = key.indexOf('/');
+    String name = key.substring(slash + 1);
+    if (name.isEmpty()) {
+      return invalid(key, "key", "write name or prefix/name");
+    }
+    if (name.indexOf('/') >= 0) {
+      return invalid(key, "key", "use at most one '/', as in prefix/name");
+    }
+    if (slash > MAX_SUBDOMAIN) {
+      return invalid(key, "key", "shorten the part before '/' to 253 characters");
+    }
+    if (slash >= 0 && !isSubdomain(key.substring(0, slash))) {
+      return invalid(key, "key", "before the '/', " + SUBDOMAIN_RULE);
+    }
+    return nameFix(name).flatMap(fix -> invalid(key, "key", fix));
+  }
+
+  /** What is wrong with an annotation key, whose prefix may also hold capitals. */
+  public static Optional<String> annotationKeyProblem(String key) {
+    return keyProblem(key.toLowerCase(Locale.ROOT)).flatMap(unused -> keyProblem(key));
+  }
+
+  /** What is wrong with a label or taint value. */
+  public static Optional<String> valueProblem(String value) {
+    return value.isEmpty()
+        ? Optional.empty()
+        : nameFix(value).flatMap(fix -> invalid(value, "value", fix));
+  }
+
+  /** What is wrong with a class name, which becomes a label value and part of object names. */
+  public static Optional<String> classNameProblem(String name) {
+    if (name.length() > MAX_NAME) {
+      return invalid(name, "class name", "shorten it to 63 characters");
+    }
+    return isSubdomain(name) ? Optional.empty() : invalid(name, "class name", SUBDOMAIN_RULE);
+  }
+
+  /** What is wrong with the name of a Node, DaemonSet or like object. */
+  public static Optional<String> objectNameProblem(String name) {
+    if (name.length() > MAX_SUBDOMAIN) {
+      return invalid(name, "name", "shorten it to 253 characters");
+    }
+    return isSubdomain(name) ? Optional.empty() : invalid(name, "name", SUBDOMAIN_RULE);
+  }
+
+  /** Whether the kubelet would exit on this label, and NodeRestriction refuse it from a node. */
+  public static boolean isReservedLabel(String key) {
+    return (isUnder(key, "kubernetes.io") || isUnder(key, "k8s.io"))
+        && !isUnder(key, "node.kubernetes.io")
+        && !isUnder(key, "kubelet.kubernetes.io")
+        && !KUBELET_LABELS.contains(key);
+  }
+
+  /** Whether workloads may rely on no node being able to give itself this label. */
+  public static boolean isNodeRestrictionLabel(String key) {
+    return isUnder(key, "node-restriction.kubernetes.io");
+  }
+
+  /** Whether the key's prefix is this domain or one below it. */
+  public static boolean isUnder(String key, String domain) {
+    String prefix = key.substring(0, Math.max(key.indexOf('/'), 0));
+    return prefix.equals(domain) || prefix.endsWith("." + domain);
+  }
+
+  /** The size that counts against {@link #ANNOTATION_BYTES}. */
+  public static long annotationBytes(Map<String, String> annotations) {
+    long bytes = 0;
+    for (Map.Entry<String, String> entry : annotations.entrySet()) {
+      bytes += (entry.getKey() + entry.getValue()).getBytes(StandardCharsets.UTF_8).length;
+    }
+    return bytes;
+  }
+
+  /** A user's text for a one-line message: quoted, cut short, with invisible characters shown. */
+  public static String quote(String text) {
+    StringBuilder out = new StringBuilder("\"");
+    for (int i = 0; i < Math.min(text.length(), MAX_QUOTED); i++) {
+      char c = text.charAt(i);
+      boolean invisible =
+          Character.isISOControl(c)
+              || Character.getType(c) == Character.FORMAT
+              || (c != ' ' && Character.isSpaceChar(c));
+      out.append(c == '\n' ? "\\n" : invisible ? String.format("\\u%04x", (int) c) : c);
+    }
+    return out.append(text.length() > MAX_QUOTED ? "...\"" : "\"").toString();
+  }
+
+  private static Optional<String> invalid(String text, String what, String fix) {
+    return Optional.of(quote(text) + " is not a valid " + what + "; " + fix);
+  }
+
+  private static Optional<String> nameFix(String name) {
+    if (name.length() > MAX_NAME) {
+      return Optional.of("shorten it from " + name.length() + " to 63 characters");
+    }
+    for (int i = 0; i < name.length(); i++) {
+      char c = name.charAt(i);
+      boolean inside = i > 0 && i < name.length() - 1;
+      if (!isLowerOrDigit(c) && !(c >= 'A' && c <= 'Z') && !(inside && "-_.".indexOf(c) >= 0)) {
+        return Optional.of(NAME_RULE);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean isSubdomain(String text) {
+    for (String part : text.split("\\.", -1)) {
+      if (part.isEmpty() || part.startsWith("-") || part.endsWith("-")) {
+        return false;
+      }
+      for (int i = 0; i < part.length(); i++) {
+        if (!isLowerOrDigit(part.charAt(i)) && part.charAt(i) != '-') {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static boolean isLowerOrDigit(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
+  }
+}

@@ -1,0 +1,45 @@
+package io.nodeprime.machineclass;
+
+import java.util.Map;
+import java.util.Optional;
+
+/** Where each entry of a class came from. */
+public record Provenance(Map<Entry, Origin> origins) {
+  public static final Provenance NONE = new Provenance(Map.of());
+
+  /** The kinds of entry that are tracked. */
+  public enum Kind {
+    LABEL,
+    ANNOTATION,
+    TAINT
+  }
+
+  /** A label or annotation by its key, or a taint of any sort by its {@link Taint#slot slot}. */
+  public record Entry(Kind kind, String key) {}
+
+  /**
+   * The source of one entry.
+   *
+   * @param field its path in the file
+   * @param shared it comes from a nameless document, so it is the machine's rather than the class's
+   * @param perInstance its value looks up an instance fact. In a class read without instance data
+   *     the value is only a valid stand-in
+   */
+  public record Origin(Location location, String field, boolean shared, boolean perInstance) {}
+
+  public Provenance {
+    origins = Map.copyOf(origins);
+  }
+
+  public Optional<Origin> of(Kind kind, String key) {
+    return Optional.ofNullable(origins.get(new Entry(kind, key)));
+  }
+
+  public boolean isShared(Kind kind, String key) {
+    return of(kind, key).filter(Origin::shared).isPresent();
+  }
+
+  public boolean isPerInstance(Kind kind, String key) {
+    return of(kind, key).filter(Origin::perInstance).isPresent();
+  }
+}

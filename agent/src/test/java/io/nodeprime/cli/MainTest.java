@@ -1,0 +1,16 @@
+package io.nodeprime.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class MainTest {
+  @Test
+  void anUnknownOptionIsBadUsageAndPointsToTheHelp() {
+    Cli result = Cli.run("--nonsense");
+
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).contains("--nonsense", "See 'nodeprime --help'.");
+  }
+}

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.nodeprime</groupId>
+    <artifactId>nodeprime-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>nodeprime-e2e</artifactId>
+  <description>Tests, demo and benchmarks on real Kubernetes components and real boots.</description>
+
+  <properties>
+    <!-- Boots need root and minutes, so scripts/test-boot asks for them by name. -->
+    <excludedGroups>boot</excludedGroups>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.nodeprime</groupId>
+      <artifactId>nodeprime</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

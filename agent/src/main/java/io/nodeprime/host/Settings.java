@@ -1,0 +1,79 @@
+package io.nodeprime.host;
+
+import io.nodeprime.host.EnvironmentFile.Assignment;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The NODEPRIME_* settings: the environment, over {@code settings.d/*.env} in the order of their
+ * names, over {@link #FILE}. Every command reads the files itself, so it sees in a shell what it
+ * sees in a unit.
+ */
+public record Settings(Map<String, String> values) {
+  public static final String FILE = "/etc/nodeprime/settings.env";
+  public static final String DIRECTORY = "/etc/nodeprime/settings.d";
+
+  /** Which class of several is this machine's. */
+  public static final String CLASS = "NODEPRIME_CLASS";
+
+  /** The systemd unit that runs the kubelet. */
+  public static final String KUBELET_UNIT = "NODEPRIME_KUBELET_UNIT";
+
+  /** The variable in that unit's ExecStart= that carries our arguments. */
+  public static final String ARGS_VARIABLE = "NODEPRIME_ARGS_VARIABLE";
+
+  private static final String PREFIX = "NODEPRIME_";
+
+  public Settings {
+    values = Map.copyOf(values);
+  }
+
+  /** The settings of this process on the machine under this root. */
+  public static Settings read(Root root) throws IOException {
+    return read(root, System.getenv());
+  }
+
+  public static Settings read(Root root, Map<String, String> environment) throws IOException {
+    Map<String, String> values = new HashMap<>();
+    load(root.resolve(FILE), values);
+    for (String name : Directories.names(root.resolve(DIRECTORY))) {
+      if (name.endsWith(".env") && !name.startsWith(".")) {
+        load(root.resolve(DIRECTORY + "/" + name), values);
+      }
+    }
+    for (Map.Entry<String, String> variable : environment.entrySet()) {
+      if (variable.getKey().startsWith(PREFIX)) {
+        values.put(variable.getKey(), variable.getValue());
+      }
+    }
+    return new Settings(values);
+  }
+
+  /** A setting by its whole name. Setting it to nothing brings back its default. */
+  public Optional<String> get(String name) {
+    String value = values.getOrDefault(name, "");
+    return value.isEmpty() ? Optional.empty() : Optional.of(value);
+  }
+
+  /** Unlike systemd, this forgives a byte order mark and a leading {@code export}. */
+  private static void load(Path file, Map<String, String> values) throws IOException {
+    if (Files.notExists(file) || Files.isDirectory(file)) {
+      return;
+    }
+    byte[] bytes = Files.readAllBytes(file);
+    boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe;
+    String text = new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8);
+    for (Assignment assignment : EnvironmentFile.parse(text.replace("\ufeff", ""))) {
+      String name = assignment.name();
+      name = name.startsWith("export ") ? name.substring("export ".length()).trim() : name;
+      if (name.startsWith(PREFIX)) {
+        values.put(name, assignment.value());
+      }
+    }
+  }
+}

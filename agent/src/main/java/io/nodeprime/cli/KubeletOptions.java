@@ -1,0 +1,51 @@
+package io.nodeprime.cli;
+
+import io.nodeprime.host.Root;
+import io.nodeprime.host.Settings;
+import io.nodeprime.kubelet.HostKubelet;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that describe a kubelet unit other than kubeadm's. */
+final class KubeletOptions {
+  @Option(
+      names = "--kubelet-unit",
+      paramLabel = "UNIT",
+      description =
+          "The kubelet's systemd unit. Default: "
+              + Settings.KUBELET_UNIT
+              + ", else "
+              + HostKubelet.DEFAULT_UNIT
+              + ".")
+  @Nullable String unit;
+
+  @Option(
+      names = "--args-variable",
+      paramLabel = "NAME",
+      description =
+          "The variable in its ExecStart that carries our arguments. Default: "
+              + Settings.ARGS_VARIABLE
+              + ", else "
+              + HostKubelet.DEFAULT_VARIABLE
+              + ".")
+  @Nullable String variable;
+
+  /** The machine's settings, with these options over them. */
+  Settings settings(Root root) throws IOException {
+    Map<String, String> values = new HashMap<>(Settings.read(root).values());
+    if (unit != null) {
+      values.put(Settings.KUBELET_UNIT, unit);
+    }
+    if (variable != null) {
+      values.put(Settings.ARGS_VARIABLE, variable);
+    }
+    return new Settings(values);
+  }
+
+  HostKubelet host(Root root) throws IOException {
+    return HostKubelet.read(root, settings(root));
+  }
+}

@@ -1,0 +1,32 @@
+package io.nodeprime.e2e.harness;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** The real programs that scripts/tools provides. NODEPRIME_KUBERNETES picks their version. */
+public final class Tools {
+  /** The top of the source tree. */
+  public static final Path CHECKOUT = Path.of(System.getProperty("nodeprime.checkout"));
+
+  private static Path directory;
+  private static int minor;
+
+  private Tools() {}
+
+  /** etcd, kube-apiserver, kube-scheduler, kube-controller-manager, kubectl, kubelet or kubeadm. */
+  public static synchronized Path path(String program) {
+    if (directory == null) {
+      directory = Path.of(Outcome.of(List.of(CHECKOUT.resolve("scripts/tools"))).ok().strip());
+    }
+    return directory.resolve(program);
+  }
+
+  /** 34 for Kubernetes 1.34. */
+  public static synchronized int kubernetesMinor() {
+    if (minor == 0) {
+      String version = Outcome.of(List.of(path("kube-apiserver"), "--version")).ok();
+      minor = Integer.parseInt(version.split("\\.", -1)[1]);
+    }
+    return minor;
+  }
+}

@@ -1,0 +1,31 @@
+package io.nodeprime.e2e.harness;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** Waiting, with a limit that only a real failure reaches, even on a loaded machine. */
+public final class Wait {
+  private Wait() {}
+
+  public static ConditionFactory patiently() {
+    return Awaitility.await()
+        .atMost(Duration.ofMinutes(2))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50))
+        .pollInSameThread()
+        .dontCatchUncaughtExceptions();
+  }
+
+  /** Waits for the condition, and shows the evidence if it never holds. */
+  public static void until(Callable<Boolean> condition, Supplier<String> evidence) {
+    try {
+      patiently().until(condition);
+    } catch (ConditionTimeoutException e) {
+      throw new AssertionError("waited in vain:\n" + evidence.get(), e);
+    }
+  }
+}

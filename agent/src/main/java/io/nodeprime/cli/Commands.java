@@ -19,6 +19,7 @@ final class Commands {
 
   private static Map<String, Class<?>> all() {
     Map<String, Class<?>> all = new LinkedHashMap<>();
+    all.put("validate", ValidateCommand.class);
     return all;
   }
 }

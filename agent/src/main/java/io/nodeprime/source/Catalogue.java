@@ -1,0 +1,130 @@
+package io.nodeprime.source;
+
+import io.nodeprime.machineclass.BadInputException;
+import io.nodeprime.machineclass.Location;
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Problem;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The classes that some files define. A class's fields are checked only when it is read, so a fault
+ * in one pool does not stop the machines of another.
+ */
+public final class Catalogue {
+  private static final int MAX_LISTED = 50;
+
+  private final Location where;
+  private final List<ClassDocument> documents;
+  private final Problems problems;
+
+  /** For each name, and for none, the positions of its documents. */
+  private final Map<String, List<Integer>> named = new LinkedHashMap<>();
+
+  private final List<Integer> nameless = new ArrayList<>();
+
+  private Catalogue(Location where, List<ClassDocument> documents, Problems problems) {
+    this.where = where;
+    this.documents = documents;
+    this.problems = problems;
+    for (int i = 0; i < documents.size(); i++) {
+      documents
+          .get(i)
+          .name()
+          .map(name -> named.computeIfAbsent(name, unused -> new ArrayList<>()))
+          .orElse(nameless)
+          .add(i);
+    }
+  }
+
+  /** Parses at least one file. This and every later step add what they find to {@code problems}. */
+  public static Catalogue of(List<SourceFile> files, Problems problems) {
+    List<YamlNode> nodes = new ArrayList<>();
+    for (SourceFile file : files) {
+      try {
+        nodes.addAll(YamlReader.parse(file.name(), file.text()));
+      } catch (BadInputException bad) {
+        problems.addAll(bad.problems());
+      }
+    }
+    Location where = Location.of(files.get(0).name());
+    List<ClassDocument> documents = Documents.read(nodes, problems);
+    if (documents.isEmpty() && !problems.hasErrors()) {
+      problems.add(
+          Problem.error(
+              where,
+              "",
+              "no class or pool is defined; start with apiVersion: "
+                  + ClassDocument.API_VERSION
+                  + " and kind: "
+                  + ClassDocument.KIND));
+    }
+    return new Catalogue(where, documents, problems);
+  }
+
+  /** The classes in the order of their first documents. Nameless documents alone make one. */
+  public List<String> names() {
+    return named.isEmpty() && !nameless.isEmpty()
+        ? List.of(ClassDocument.DEFAULT_NAME)
+        : List.copyOf(named.keySet());
+  }
+
+  /** The wanted class, or all of them if none is named. */
+  public List<String> select(Optional<String> wanted) {
+    List<String> names = names();
+    if (wanted.isEmpty() || names.contains(wanted.get())) {
+      return wanted.map(List::of).orElse(names);
+    }
+    return refuse("there is no class " + Names.quote(wanted.get()));
+  }
+
+  /** As {@link #select}, where a choice among several must be made. */
+  public List<String> selectOne(Optional<String> wanted) {
+    List<String> names = select(wanted);
+    return names.size() > 1 ? refuse("there are " + names.size() + " classes") : names;
+  }
+
+  /** The class with its layers merged. It is incomplete if errors were found. */
+  public MachineClass read(String name, Facts facts) {
+    List<Field> layers = new ArrayList<>();
+    for (int position : positions(List.of(name))) {
+      ClassDocument document = documents.get(position);
+      layers.add(document.open(facts, document.name().isEmpty() && !named.isEmpty(), problems));
+    }
+    return ClassReader.read(name, new Layers(layers));
+  }
+
+  /** The documents that make up these classes, in order. */
+  List<ClassDocument> documents(List<String> names) {
+    return positions(names).stream().map(documents::get).toList();
+  }
+
+  private List<Integer> positions(List<String> names) {
+    List<Integer> positions = new ArrayList<>(nameless);
+    for (String name : names) {
+      positions.addAll(named.getOrDefault(name, List.of()));
+    }
+    positions.sort(null);
+    return positions;
+  }
+
+  /** After an earlier error the list of classes may be incomplete, and would only mislead. */
+  private List<String> refuse(String reason) {
+    if (!problems.hasErrors()) {
+      List<String> names = names();
+      problems.add(
+          Problem.error(
+              where,
+              "",
+              reason
+                  + "; with --class or NODEPRIME_CLASS, pick one of: "
+                  + String.join(", ", names.subList(0, Math.min(names.size(), MAX_LISTED)))
+                  + (names.size() > MAX_LISTED ? ", ... (validate lists all)" : "")));
+    }
+    return List.of();
+  }
+}

@@ -1,0 +1,49 @@
+package io.nodeprime.source;
+
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Provenance;
+import io.nodeprime.machineclass.Startup;
+import io.nodeprime.machineclass.Sync;
+import io.nodeprime.source.TaintSection.Role;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the merged {@code spec} of one class. */
+final class ClassReader {
+  static final List<String> FIELDS =
+      List.of(
+          "labels",
+          "annotations",
+          "initialAnnotations",
+          "taints",
+          "initialTaints",
+          "retiredTaints",
+          "sync",
+          "startup",
+          "kubelet");
+
+  private ClassReader() {}
+
+  /** The class without its faulty parts, which are reported on their fields. */
+  static MachineClass read(String name, Layers spec) {
+    spec.only(FIELDS);
+    Map<Provenance.Entry, Provenance.Origin> origins = new HashMap<>();
+    TaintSection taints = new TaintSection(spec, origins);
+    MetadataSection metadata = new MetadataSection(name, spec, origins);
+    Startup startup = new StartupSection(spec.get("startup"), metadata, taints).read(origins);
+    String sync = spec.get("sync").last().oneOf("Always", "UntilReady").orElse("Always");
+    return new MachineClass(
+        name,
+        metadata.labels,
+        metadata.annotations,
+        metadata.initialAnnotations,
+        taints.list(Role.PERMANENT),
+        taints.list(Role.INITIAL),
+        taints.list(Role.RETIRED),
+        sync.equals("Always") ? Sync.ALWAYS : Sync.UNTIL_READY,
+        startup,
+        KubeletSection.read(spec.get("kubelet")),
+        new Provenance(origins));
+  }
+}

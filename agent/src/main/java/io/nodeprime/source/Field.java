@@ -1,0 +1,261 @@
+package io.nodeprime.source;
+
+import io.nodeprime.machineclass.Location;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Problem;
+import io.nodeprime.machineclass.Provenance.Origin;
+import io.nodeprime.source.YamlNode.Entry;
+import io.nodeprime.source.YamlNode.Mapping;
+import io.nodeprime.source.YamlNode.Scalar;
+import io.nodeprime.source.YamlNode.Sequence;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a document, whether or not anything stands there. Asking for the wrong shape records a
+ * problem and gives nothing, so a reader carries on and finds the other problems too.
+ */
+public final class Field {
+  /**
+   * What all fields of one document share.
+   *
+   * @param paths for a translated document, the path that each node had in the user's file
+   * @param shared the document is nameless
+   */
+  record Scope(Problems problems, Facts facts, Map<YamlNode, String> paths, boolean shared) {}
+
+  private final YamlNode node;
+  private final String path;
+  private final Location keyLocation;
+  private final Scope scope;
+
+  Field(YamlNode node, String path, Location keyLocation, Scope scope) {
+    this.node = node;
+    this.path = scope.paths().getOrDefault(node, path);
+    this.keyLocation = keyLocation;
+    this.scope = scope;
+  }
+
+  /** The top of a document in which <code>${</code> means nothing special. */
+  public static Field of(YamlNode document, Problems problems) {
+    return new Field(
+        document, "", document.location(), new Scope(problems, Facts.LITERAL, Map.of(), false));
+  }
+
+  public YamlNode node() {
+    return node;
+  }
+
+  public String path() {
+    return path;
+  }
+
+  public Location location() {
+    return node.location();
+  }
+
+  /** Where the key of this field stands; for an item of a list, the item. */
+  public Location keyLocation() {
+    return keyLocation;
+  }
+
+  /** False if the field is missing or null. */
+  public boolean isPresent() {
+    return !node.isNull();
+  }
+
+  /** The field at this path of keys. */
+  public Field get(String... keys) {
+    Field field = this;
+    for (String key : keys) {
+      field = field.child(key, field.mapping().get(key));
+    }
+    return field;
+  }
+
+  /** The fields of a mapping, in the file's order. */
+  public Map<String, Field> entries() {
+    Map<String, Field> fields = new LinkedHashMap<>();
+    mapping().forEach((key, entry) -> fields.put(key, child(key, entry)));
+    return fields;
+  }
+
+  /** Reports each key of this mapping that is not among the known ones. */
+  public Field only(Collection<String> known) {
+    mapping()
+        .forEach(
+            (key, entry) -> {
+              if (!known.contains(key)) {
+                child(key, entry).keyError("unknown field; " + unknownFix(key, known));
+              }
+            });
+    return this;
+  }
+
+  /** The items of a list. */
+  public List<Field> items() {
+    List<Field> items = new ArrayList<>();
+    if (node instanceof Sequence sequence) {
+      for (YamlNode item : sequence.items()) {
+        items.add(new Field(item, path + "[" + items.size() + "]", item.location(), scope));
+      }
+    } else if (isPresent()) {
+      wrongShape("a list", "start each item with \"- \"");
+    }
+    return items;
+  }
+
+  /** The text as typed, with no fact looked up. */
+  public Optional<String> raw() {
+    if (node instanceof Scalar scalar) {
+      return isPresent() ? Optional.of(scalar.text()) : Optional.empty();
+    }
+    wrongShape("text", "write one value, in quotes if it holds ': ' or starts with a bracket");
+    return Optional.empty();
+  }
+
+  /**
+   * The text with its facts filled in. With no instance data each fact becomes its default or a
+   * letter, so that the text around it can still be checked.
+   */
+  public Optional<String> text() {
+    return raw().flatMap(this::expand);
+  }
+
+  /** As {@link #text()} for a value with a form of its own: {@code standIn} replaces it whole. */
+  public Optional<String> text(String standIn) {
+    return text().map(text -> isStandIn() ? standIn : text);
+  }
+
+  /** As {@link #text()} where any text is a value: nothing is "", and {@code null} is "null". */
+  public Optional<String> textAsTyped() {
+    return node instanceof Scalar scalar ? expand(scalar.text()) : raw();
+  }
+
+  /** The text of a field that must be the same on every machine. */
+  public Optional<String> constant() {
+    if (isPerInstance()) {
+      error("a fact cannot be used here, as this must be the same on every machine; write it out");
+      return Optional.empty();
+    }
+    return text();
+  }
+
+  /** Whether the text looks up a fact. */
+  public boolean isPerInstance() {
+    return node instanceof Scalar scalar && scope.facts().occurIn(scalar.text());
+  }
+
+  /** Whether the text looks up a fact while there is no instance data to find it in. */
+  public boolean isStandIn() {
+    return isPerInstance() && scope.facts().areStandIns();
+  }
+
+  /** The text, which must be one of these. */
+  public Optional<String> oneOf(String... choices) {
+    List<String> known = List.of(choices);
+    return check(
+        constant(),
+        text ->
+            known.contains(text)
+                ? Optional.empty()
+                : Optional.of(Names.quote(text) + " is not allowed; " + Spelling.fix(text, known)));
+  }
+
+  /** True or false, in any of YAML 1.1's spellings. */
+  public Optional<Boolean> bool() {
+    Optional<String> text = constant();
+    if (text.isPresent() && !text.get().matches("(?i)true|yes|on|false|no|off")) {
+      error(Names.quote(text.get()) + " is not a boolean; use true or false");
+      return Optional.empty();
+    }
+    return text.map(word -> word.matches("(?i)true|yes|on"));
+  }
+
+  /** The text, unless the rule finds a problem with it, which is then reported here. */
+  public Optional<String> check(Optional<String> text, Function<String, Optional<String>> rule) {
+    Optional<String> problem = text.flatMap(rule);
+    problem.ifPresent(this::valueError);
+    return problem.isPresent() ? Optional.empty() : text;
+  }
+
+  /** Reports this field if it is missing. */
+  public Field required(String fix) {
+    if (!isPresent()) {
+      error("missing; " + fix);
+    }
+    return this;
+  }
+
+  /** Reports an error in this value: what is wrong, a semicolon, and the fix. */
+  public void error(String message) {
+    scope.problems().add(Problem.error(location(), path, message));
+  }
+
+  /** As {@link #error}, adding which look-up gave the value, if any did. */
+  public void valueError(String message) {
+    error(
+        isPerInstance()
+            ? message + " (the value comes from " + Names.quote(raw().orElse("")) + ")"
+            : message);
+  }
+
+  public void keyError(String message) {
+    scope.problems().add(Problem.error(keyLocation, path, message));
+  }
+
+  public void warn(String message) {
+    scope.problems().add(Problem.warning(keyLocation, path, message));
+  }
+
+  /** Whether the field was translated from another system's file. */
+  boolean isTranslated() {
+    return !scope.paths().isEmpty();
+  }
+
+  Origin origin(boolean perInstance) {
+    return new Origin(keyLocation, path, scope.shared(), perInstance);
+  }
+
+  private Optional<String> expand(String text) {
+    return scope.facts().expand(text, this);
+  }
+
+  private Field child(String key, @Nullable Entry entry) {
+    String childPath =
+        key.matches("[\\w-]{1,80}")
+            ? (path.isEmpty() ? "" : path + ".") + key
+            : path + "[" + Names.quote(key) + "]";
+    return entry == null
+        ? new Field(new Scalar(keyLocation, "", true), childPath, keyLocation, scope)
+        : new Field(entry.value(), childPath, entry.keyLocation(), scope);
+  }
+
+  private Map<String, Entry> mapping() {
+    if (node instanceof Mapping mapping) {
+      return mapping.entries();
+    }
+    if (isPresent()) {
+      wrongShape("a mapping", "write key: value lines, with a space after each colon");
+    }
+    return Map.of();
+  }
+
+  private static String unknownFix(String key, Collection<String> known) {
+    return key.contains("\u00a0")
+        ? "it holds a no-break space (U+00A0), so replace that with an ordinary space"
+        : Spelling.fix(key, known);
+  }
+
+  private void wrongShape(String wanted, String fix) {
+    String found =
+        node instanceof Mapping ? "a mapping" : node instanceof Sequence ? "a list" : "text";
+    error("expected " + wanted + " but found " + found + "; " + fix);
+  }
+}

@@ -1,0 +1,105 @@
+package io.nodeprime.source;
+
+import io.nodeprime.host.Root;
+import io.nodeprime.machineclass.BadInputException;
+import io.nodeprime.machineclass.Location;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The files, directories and standard input that classes are read from, in order. */
+public final class Sources {
+  public static final String DEFAULT_FILE = "/etc/nodeprime/class.yaml";
+  public static final String DEFAULT_DIRECTORY = "/etc/nodeprime/class.d";
+
+  private static final Path STDIN = Path.of("-");
+
+  private final List<Path> paths;
+  private final boolean mayBeAbsent;
+  private @Nullable SourceFile stdin;
+
+  private Sources(List<Path> paths, boolean mayBeAbsent) {
+    this.paths = List.copyOf(paths);
+    this.mayBeAbsent = mayBeAbsent;
+  }
+
+  /** Files and directories that must exist; {@code -} is standard input. */
+  public static Sources of(List<Path> paths) {
+    return new Sources(paths, false);
+  }
+
+  /** A machine's own files, either of which may be absent. */
+  public static Sources defaults(Root root) {
+    return new Sources(List.of(root.resolve(DEFAULT_FILE), root.resolve(DEFAULT_DIRECTORY)), true);
+  }
+
+  /** The files and directories as named, whether or not they exist. */
+  public List<Path> paths() {
+    return paths.stream().filter(path -> !path.equals(STDIN)).toList();
+  }
+
+  /** Reads the files afresh. Standard input is read once and kept. */
+  public List<SourceFile> read() {
+    Problems problems = new Problems();
+    List<SourceFile> files = new ArrayList<>();
+    for (Path path : paths) {
+      try {
+        for (Path file : expand(path)) {
+          files.add(
+              file.equals(STDIN)
+                  ? stdin()
+                  : new SourceFile(file.toString(), YamlReader.text(file)));
+        }
+      } catch (BadInputException bad) {
+        problems.addAll(bad.problems());
+      }
+    }
+    problems.throwIfErrors();
+    if (files.isEmpty()) {
+      throw new BadInputException(
+          Location.of(paths.get(0).toString()),
+          "",
+          mayBeAbsent
+              ? "no such file, and no class in " + paths.get(1) + "; write one, or name it with -c"
+              : "the directory has no .yaml, .yml or .json file; add a class to it");
+    }
+    return files;
+  }
+
+  private SourceFile stdin() {
+    if (stdin == null) {
+      stdin = new SourceFile("<stdin>", YamlReader.text("<stdin>", System.in));
+    }
+    return stdin;
+  }
+
+  private List<Path> expand(Path path) {
+    if (mayBeAbsent && Files.notExists(path, LinkOption.NOFOLLOW_LINKS)) {
+      return List.of();
+    }
+    if (path.equals(STDIN) || !Files.isDirectory(path)) {
+      return List.of(path);
+    }
+    List<Path> files = new ArrayList<>();
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
+      for (Path entry : entries) {
+        if (entry.getFileName().toString().matches("(?i)[^.].*\\.(yaml|yml|json)")
+            && !Files.isDirectory(entry)) {
+          files.add(entry);
+        }
+      }
+    } catch (IOException failure) {
+      throw YamlReader.unreadable(path.toString(), failure);
+    } catch (DirectoryIteratorException failure) {
+      throw YamlReader.unreadable(path.toString(), new IOException(failure.getMessage(), failure));
+    }
+    files.sort(null);
+    return files;
+  }
+}

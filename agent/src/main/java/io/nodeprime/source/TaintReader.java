@@ -1,0 +1,69 @@
+package io.nodeprime.source;
+
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Taint;
+import io.nodeprime.source.YamlNode.Mapping;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads one taint, in kubectl's string form or as key, value and effect. */
+final class TaintReader {
+  static final List<String> FIELDS = List.of("key", "value", "effect");
+
+  private TaintReader() {}
+
+  static Optional<Taint> read(Field field) {
+    return field.node() instanceof Mapping ? fromParts(field) : fromText(field);
+  }
+
+  static boolean isPerInstance(Field field) {
+    return (field.node() instanceof Mapping ? field.get("value") : field).isPerInstance();
+  }
+
+  private static Optional<Taint> fromText(Field field) {
+    if (field.isPerInstance() && !hasFactsOnlyInValue(field.raw().orElse(""))) {
+      field.error("only a taint's value can be a fact; write key=${path}:Effect");
+      return Optional.empty();
+    }
+    try {
+      return field.textAsTyped().map(Taint::parse);
+    } catch (IllegalArgumentException bad) {
+      field.valueError(String.valueOf(bad.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  private static boolean hasFactsOnlyInValue(String text) {
+    int equals = text.indexOf('=');
+    return equals >= 0
+        && equals < text.indexOf("${")
+        && text.lastIndexOf('}') < text.lastIndexOf(':');
+  }
+
+  private static Optional<Taint> fromParts(Field field) {
+    if (field.entries().size() == 1 && FIELDS.stream().noneMatch(field.entries()::containsKey)) {
+      field.error("this is not a taint; write key=value:Effect, with no space after the colon");
+      return Optional.empty();
+    }
+    field.only(FIELDS);
+    Field keyField = field.get("key").required("give the taint a key");
+    Field valueField = field.get("value");
+    Field effectField =
+        field.get("effect").required("use NoSchedule, PreferNoSchedule or NoExecute");
+    Optional<String> key = keyField.check(keyField.constant(), Names::keyProblem);
+    Optional<String> value =
+        valueField.isPresent()
+            ? valueField.check(valueField.text(), Names::valueProblem)
+            : Optional.of("");
+    try {
+      // A bad key or value must not hide a bad effect.
+      return effectField
+          .constant()
+          .map(effect -> Taint.of(key.orElse("key"), value.orElse(""), effect))
+          .filter(unused -> key.isPresent() && value.isPresent());
+    } catch (IllegalArgumentException bad) {
+      effectField.error(String.valueOf(bad.getMessage()));
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.nodeprime.source;
+
+import io.nodeprime.machineclass.BadInputException;
+import io.nodeprime.machineclass.Location;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Reads YAML or JSON, however it was saved, into its documents, leaving out the empty ones. Every
+ * failure is a {@link BadInputException}.
+ */
+public final class YamlReader {
+  static final int MAX_BYTES = 32 * 1024 * 1024;
+
+  private YamlReader() {}
+
+  public static List<YamlNode> read(Path file) {
+    return parse(file.toString(), text(file));
+  }
+
+  /** Reads a stream to its end; {@code name} stands for the file in messages. */
+  public static List<YamlNode> read(String name, InputStream in) {
+    return parse(name, text(name, in));
+  }
+
+  public static List<YamlNode> parse(String name, String text) {
+    return JsonEvents.read(name, text).orElseGet(() -> YamlEvents.read(name, text));
+  }
+
+  /** The decoded text of a file, with no byte order mark and LF line ends. */
+  public static String text(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return text(file.toString(), in);
+    } catch (IOException failure) {
+      throw unreadable(file.toString(), failure);
+    }
+  }
+
+  /** The decoded text of a stream, with no byte order mark and LF line ends. */
+  public static String text(String name, InputStream in) {
+    try {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
+        throw new BadInputException(
+            Location.of(name),
+            "",
+            "the file is larger than " + (MAX_BYTES >> 20) + " MiB; keep only what is needed");
+      }
+      return Encodings.decode(name, bytes);
+    } catch (IOException failure) {
+      throw unreadable(name, failure);
+    }
+  }
+
+  static BadInputException unreadable(String name, IOException failure) {
+    String message = "cannot be read: " + failure.getMessage();
+    if (failure instanceof NoSuchFileException) {
+      message = "no such file or directory; check the path";
+    } else if (failure instanceof AccessDeniedException) {
+      message = "permission denied; run as a user who may read it";
+    }
+    return new BadInputException(Location.of(name), "", message);
+  }
+}

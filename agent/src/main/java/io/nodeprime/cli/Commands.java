@@ -20,6 +20,7 @@ final class Commands {
   private static Map<String, Class<?>> all() {
     Map<String, Class<?>> all = new LinkedHashMap<>();
     all.put("validate", ValidateCommand.class);
+    all.put("render", RenderCommand.class);
     return all;
   }
 }

@@ -1,11 +1,11 @@
 package io.nodeprime.kubelet;
 
 import io.nodeprime.host.Word;
+import io.nodeprime.machineclass.KubeletFlags;
 import io.nodeprime.machineclass.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * One flag of a kubelet's command line. Its value may be a secret.
@@ -16,46 +16,10 @@ import java.util.Set;
  * @param words the one or two arguments, as they were given
  */
 public record Flag(String name, Optional<String> value, List<String> words, Location location) {
-  static final String LABELS = "node-labels";
-  static final String TAINTS = "register-with-taints";
+  static final String LABELS = KubeletFlags.LABELS;
+  static final String TAINTS = KubeletFlags.TAINTS;
   static final String CONFIG = "config";
   static final String CONFIG_DIR = "config-dir";
-
-  /** The flags that take no value unless it follows an equals sign. */
-  private static final Set<String> SWITCHES =
-      Set.of(
-          "anonymous-auth",
-          "authentication-token-webhook",
-          "cgroups-per-qos",
-          "contention-profiling",
-          "cpu-cfs-quota",
-          "enable-controller-attach-detach",
-          "enable-debugging-handlers",
-          "enable-load-reader",
-          "enable-server",
-          "exit-on-lock-contention",
-          "experimental-allocatable-ignore-eviction",
-          "fail-cgroupv1",
-          "fail-swap-on",
-          "h",
-          "help",
-          "keep-terminated-pod-volumes",
-          "kernel-memcg-notification",
-          "local-storage-capacity-isolation",
-          "log-cadvisor-usage",
-          "log-json-split-stream",
-          "log-text-split-stream",
-          "make-iptables-util-chains",
-          "protect-kernel-defaults",
-          "register-node",
-          "register-schedulable",
-          "rotate-certificates",
-          "rotate-server-certificates",
-          "runonce",
-          "seccomp-default",
-          "serialize-image-pulls",
-          "storage-driver-secure",
-          "version");
 
   /** Reads arguments as the kubelet does, except that no flag is taken for another's value. */
   public static List<Flag> parse(List<Word> arguments) {
@@ -92,7 +56,7 @@ public record Flag(String name, Optional<String> value, List<String> words, Loca
 
   /** Whether the kubelet would take the next argument, whatever it is, as this flag's value. */
   public boolean lacksValue() {
-    return !name.isEmpty() && value.isEmpty() && !SWITCHES.contains(name);
+    return !name.isEmpty() && value.isEmpty() && KubeletFlags.takesValue(name);
   }
 
   String text() {

@@ -10,11 +10,14 @@ import io.nodeprime.machineclass.Location;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.Problem;
+import io.nodeprime.machineclass.Provenance.Kind;
+import io.nodeprime.machineclass.Provenance.Origin;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * The kubelet as the host would start it without us. kubeadm writes its part long after the boot,
@@ -23,6 +26,9 @@ import java.util.Locale;
 public final class HostKubelet {
   /** The file through which our arguments reach the kubelet. It is never read back. */
   public static final String ENV_FILE = "/run/nodeprime/kubelet.env";
+
+  /** The kubelet's {@code --config-dir} when a class has configuration. It is never read back. */
+  public static final String CONFIG_DIRECTORY = "/run/nodeprime/kubelet.conf.d";
 
   public static final String DEFAULT_UNIT = "kubelet.service";
   public static final String DEFAULT_VARIABLE = "KUBELET_EXTRA_ARGS";
@@ -123,6 +129,10 @@ public final class HostKubelet {
     return path.startsWith("/") ? path : workingDirectory + "/" + path;
   }
 
+  boolean isOurConfigDirectory(String path) throws IOException {
+    return root.follow(absolute(path)).equals(root.follow(CONFIG_DIRECTORY));
+  }
+
   /** The whole command line, with the class's own arguments where ours go. */
   List<Flag> flagsWith(MachineClass machineClass) {
     List<Flag> ours = new ArrayList<>(launch.own());
@@ -136,6 +146,12 @@ public final class HostKubelet {
       words.add(new Word(argument, locationOf(machineClass)));
     }
     return Flag.parse(words);
+  }
+
+  /** Where the class sets a label or taint. */
+  static Location locationOf(MachineClass machineClass, Kind kind, String key) {
+    Optional<Origin> origin = machineClass.provenance().of(kind, key);
+    return origin.isPresent() ? origin.get().location() : locationOf(machineClass);
   }
 
   /** Stands for the class in a message about something whose line is not tracked. */

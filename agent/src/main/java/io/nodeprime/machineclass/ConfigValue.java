@@ -1,5 +1,6 @@
 package io.nodeprime.machineclass;
 
+import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -10,8 +11,9 @@ public sealed interface ConfigValue {
   /** A string, whatever it looks like. */
   record Text(String text) implements ConfigValue {}
 
-  /** A number, {@code true} or {@code false}, as JSON writes it. */
-  record Literal(String json) implements ConfigValue {}
+  record Numeric(BigDecimal number) implements ConfigValue {}
+
+  record Bool(boolean value) implements ConfigValue {}
 
   record Items(List<ConfigValue> items) implements ConfigValue {
     public Items {

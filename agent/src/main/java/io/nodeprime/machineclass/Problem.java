@@ -21,6 +21,10 @@ public record Problem(Severity severity, Location location, String field, String
     return new Problem(Severity.WARNING, location, field, message);
   }
 
+  public Problem asWarning() {
+    return warning(location, field, message);
+  }
+
   public boolean isError() {
     return severity == Severity.ERROR;
   }

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The facts that the machine knows of itself, with or without cloud-init. */
-final class LocalFacts {
+public final class LocalFacts {
   static final String ROOT = "local";
   static final List<String> PATHS =
       List.of(
@@ -46,11 +46,11 @@ final class LocalFacts {
   }
 
   /** The JVM's own count follows the unit's CPU limits, so it could differ between commands. */
-  private static long cores(Root root) throws IOException {
+  public static long cores(Root root) throws IOException {
     return root.kernelValue("/proc/stat").lines().filter(line -> line.matches("cpu\\d.*")).count();
   }
 
-  private static Optional<Long> memoryKiB(Root root) throws IOException {
+  public static Optional<Long> memoryKiB(Root root) throws IOException {
     Matcher total =
         Pattern.compile("MemTotal:\\s*(\\d{1,15}) kB").matcher(root.kernelValue("/proc/meminfo"));
     return total.find() ? Optional.of(Long.parseLong(total.group(1))) : Optional.empty();

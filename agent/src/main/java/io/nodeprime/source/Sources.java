@@ -18,6 +18,8 @@ public final class Sources {
   public static final String DEFAULT_FILE = "/etc/nodeprime/class.yaml";
   public static final String DEFAULT_DIRECTORY = "/etc/nodeprime/class.d";
 
+  private static final String LEAST =
+      "{apiVersion: nodeprime.io/v1, kind: MachineClass, metadata: {name: default}}";
   private static final Path STDIN = Path.of("-");
 
   private final List<Path> paths;
@@ -66,7 +68,10 @@ public final class Sources {
           Location.of(paths.get(0).toString()),
           "",
           mayBeAbsent
-              ? "no such file, and no class in " + paths.get(1) + "; write one, or name it with -c"
+              ? "no such file, and no class in "
+                  + paths.get(1)
+                  + "; write one, or name it with -c. The least that it can hold is "
+                  + LEAST
               : "the directory has no .yaml, .yml or .json file; add a class to it");
     }
     return files;

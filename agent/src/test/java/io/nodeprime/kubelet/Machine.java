@@ -1,12 +1,19 @@
 package io.nodeprime.kubelet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodeprime.cli.Cli;
 import io.nodeprime.host.AtomicFiles;
+import io.nodeprime.host.EnvironmentFile;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
+import io.nodeprime.host.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A machine's files under a test's directory. */
 record Machine(Root root) {
@@ -14,6 +21,8 @@ record Machine(Root root) {
   static final String KUBEADM_FLAGS = "/var/lib/kubelet/kubeadm-flags.env";
   static final String DEFAULTS = "/etc/default/kubelet";
   static final String CONFIG = "/var/lib/kubelet/config.yaml";
+  static final String KIND =
+      "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n";
 
   static Machine in(Path directory) throws IOException {
     return new Machine(new Root(directory)).with("/proc/sys/kernel/hostname", "Node-A\n");
@@ -59,6 +68,28 @@ record Machine(Root root) {
         ExecStartPre=/usr/bin/nodeprime render
         EnvironmentFile=-/run/nodeprime/kubelet.env
         """);
+  }
+
+  /** The class gpu. Its spec starts on line 5. */
+  Machine withClass(String spec) throws IOException {
+    return with(
+        "/etc/nodeprime/class.yaml",
+        "apiVersion: nodeprime.io/v1\nkind: MachineClass\nmetadata: {name: gpu}\nspec:\n"
+            + spec.indent(2));
+  }
+
+  Cli render(String... options) {
+    return Cli.run(
+        Stream.concat(Stream.of("render", "--root", root.directory()), Stream.of(options))
+            .toArray());
+  }
+
+  /** Renders, and gives the arguments in the file that results. */
+  List<String> arguments() throws IOException {
+    Cli result = render();
+    assertThat(result.status()).as(result.err()).isZero();
+    return Words.split(
+        EnvironmentFile.parse(read(HostKubelet.ENV_FILE)).get(0).value(), Words.Syntax.VARIABLE);
   }
 
   HostKubelet kubelet() throws IOException {

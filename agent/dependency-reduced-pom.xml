@@ -66,6 +66,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.burt</groupId>
+      <artifactId>jmespath-jackson</artifactId>
+      <version>0.6.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <artifactId>jmespath-core</artifactId>
+          <groupId>io.burt</groupId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>

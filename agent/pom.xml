@@ -55,6 +55,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Evaluates the preconditions of the Kyverno policy. -->
+      <groupId>io.burt</groupId>
+      <artifactId>jmespath-jackson</artifactId>
+      <version>0.6.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>

@@ -21,6 +21,8 @@ final class Commands {
     Map<String, Class<?>> all = new LinkedHashMap<>();
     all.put("validate", ValidateCommand.class);
     all.put("render", RenderCommand.class);
+    all.put("workload", WorkloadCommand.class);
+    all.put("fit", FitCommand.class);
     return all;
   }
 }

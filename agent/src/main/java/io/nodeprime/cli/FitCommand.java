@@ -1,0 +1,119 @@
+package io.nodeprime.cli;
+
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.scheduling.FitReport;
+import io.nodeprime.scheduling.Inventory;
+import io.nodeprime.scheduling.NodeFact;
+import io.nodeprime.source.JsonWriter;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    description = "Say whether workloads can land on each class, and why not.",
+    footer =
+        "%nExits with 1 on a deadlock, or if a workload fits no class. With --against, exits with 1"
+            + " on a deadlock, or if the change evicts or strands a workload.")
+final class FitCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin ClassOptions classes;
+  @Mixin ManifestOption manifests;
+
+  @Option(
+      names = "--against",
+      paramLabel = "FILE",
+      description = "The classes in use now, as for -c. Lists what the change evicts or strands.")
+  List<Path> against = new ArrayList<>();
+
+  @Option(
+      names = "--label",
+      paramLabel = "[CLASS:]KEY=VALUE",
+      description =
+          "A label that nodes get at run time. KEY- says that they lack it, KEY alone that they may have it.")
+  List<String> labels = new ArrayList<>();
+
+  @Option(
+      names = "--taint",
+      paramLabel = "[CLASS:]TAINT",
+      description = "A taint that nodes get at run time, as key=value:Effect.")
+  List<String> taints = new ArrayList<>();
+
+  @Option(
+      names = "--dedicated",
+      paramLabel = "CLASS",
+      description = "Look for noisy neighbours on this class even though it has no taint.")
+  List<String> dedicated = new ArrayList<>();
+
+  @Option(names = "--strict", description = "Fail on every finding, and unless each fit is sure.")
+  boolean strict;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FORMAT",
+      description = "text (the default) or json.")
+  Output output = Output.TEXT;
+
+  @Override
+  public Integer call() throws IOException {
+    if (manifests.paths.isEmpty()) {
+      throw Usage.error(spec, "name the workloads with -f FILE, -f DIR or -f -");
+    }
+    manifests.requireStdinOnce(spec, List.of(classes.given, against));
+    List<NodeFact> facts = facts();
+    PrintWriter err = spec.commandLine().getErr();
+    List<MachineClass> current = classes.all(err);
+    List<MachineClass> old = against.isEmpty() ? List.of() : oldClasses().all(err);
+    requireKnown(facts, Stream.concat(current.stream(), old.stream()).toList());
+    Inventory inventory = manifests.read(err);
+    FitReport report =
+        new FitReport(
+            new FitReport.Question(current, old, inventory, facts, Set.copyOf(dedicated)));
+    spec.commandLine()
+        .getOut()
+        .print(output == Output.JSON ? JsonWriter.pretty(report.fields()) + "\n" : report.table());
+    return report.passes(strict) ? Exit.DONE : Exit.FAILED;
+  }
+
+  private List<NodeFact> facts() {
+    List<NodeFact> facts = new ArrayList<>();
+    if (classes.instanceData != null) {
+      facts.add(NodeFact.instanceData());
+    }
+    labels.forEach(text -> facts.add(Usage.parse(spec, "--label", text, NodeFact::label)));
+    taints.forEach(text -> facts.add(Usage.parse(spec, "--taint", text, NodeFact::taint)));
+    return facts;
+  }
+
+  private ClassOptions oldClasses() {
+    ClassOptions old = new ClassOptions();
+    old.given = against;
+    old.name = classes.name;
+    old.instanceData = classes.instanceData;
+    return old;
+  }
+
+  /** A misspelt class would make its option do nothing. */
+  private void requireKnown(List<NodeFact> facts, List<MachineClass> all) {
+    List<String> known = all.stream().map(MachineClass::name).distinct().toList();
+    List<String> named = new ArrayList<>(dedicated);
+    facts.forEach(fact -> fact.className().ifPresent(named::add));
+    named.removeAll(known);
+    if (!named.isEmpty()) {
+      throw Usage.error(
+          spec,
+          "there is no class %s; use one of: %s"
+              .formatted(Names.quote(named.get(0)), String.join(", ", known)));
+    }
+  }
+}

@@ -1,0 +1,188 @@
+package io.nodeprime.cli;
+
+import io.nodeprime.host.Root;
+import io.nodeprime.machineclass.Effect;
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.scheduling.LabelSelector;
+import io.nodeprime.scheduling.Needs;
+import io.nodeprime.scheduling.Needs.Selection;
+import io.nodeprime.scheduling.Patches;
+import io.nodeprime.scheduling.Policy;
+import io.nodeprime.scheduling.WorkloadKind;
+import io.nodeprime.source.YamlWriter;
+import io.nodeprime.template.Templates;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(description = "Print the tolerations and the selector that put a pod on a class.")
+final class WorkloadCommand implements Callable<Integer> {
+  enum Format {
+    SPEC,
+    PATCH,
+    KYVERNO,
+    ADMISSION_POLICY;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  @Spec CommandSpec spec;
+  @Mixin ClassOptions classes;
+  @Mixin ManifestOption manifests;
+
+  @Option(
+      names = "--as",
+      paramLabel = "FORMAT",
+      description = {
+        "spec: pod spec fields, or Helm values (the default).",
+        "patch: for kubectl patch or Kustomize; needs -f, or --kind and --name.",
+        "admission-policy, kyverno: adds them to the workloads that -l matches."
+      })
+  Format format = Format.SPEC;
+
+  @Option(
+      names = "--select",
+      paramLabel = "HOW",
+      description = "nodeSelector (the default), required or preferred node affinity, or none.")
+  Selection selection = Selection.NODESELECTOR;
+
+  @Option(
+      names = "--toleration-seconds",
+      paramLabel = "N",
+      description = "Have the class's permanent NoExecute taints evict the pod after this long.")
+  @Nullable Long seconds;
+
+  @Option(
+      names = "--bootstrap",
+      description =
+          "Tolerate the startup and initial taints too, for a DaemonSet that a gate awaits.")
+  boolean bootstrap;
+
+  @Option(
+      names = {"-l", "--selector"},
+      paramLabel = "SELECTOR",
+      description = "The labels of the workloads that a policy changes, as for kubectl.")
+  @Nullable String selector;
+
+  @Option(
+      names = "--kind",
+      paramLabel = "KIND",
+      split = ",",
+      description = "The kind of a patch, or the kinds that a policy changes (default: all six).")
+  List<WorkloadKind> kinds = new ArrayList<>();
+
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description =
+          "The workload to patch, or the policy's name (default: nodeprime-workload-CLASS).")
+  @Nullable String name;
+
+  @Option(
+      names = {"-n", "--namespace"},
+      paramLabel = "NAMESPACE",
+      split = ",",
+      description = "The namespace of a patch, or those that a policy covers (default: all).")
+  List<String> namespaces = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException {
+    checkOptions();
+    PrintWriter err = spec.commandLine().getErr();
+    MachineClass target = classes.one(err);
+    OptionalLong limit = seconds == null ? OptionalLong.empty() : OptionalLong.of(seconds);
+    Needs needs = new Needs(target, selection, bootstrap, limit);
+    refuseIf(
+        needs.isEmpty() && format != Format.SPEC,
+        "class " + target.name() + " has no taint, so --select none leaves nothing to add");
+    String text =
+        switch (format) {
+          case SPEC -> YamlWriter.write(needs.podSpec());
+          case PATCH -> patches(needs, err);
+          case KYVERNO -> policy(needs, target).forKyverno(new Templates(Root.SYSTEM));
+          case ADMISSION_POLICY -> policy(needs, target).forApiServer(new Templates(Root.SYSTEM));
+        };
+    if (limit.isPresent()
+        && target.taints().stream().noneMatch(taint -> taint.effect() == Effect.NO_EXECUTE)) {
+      err.println("warning: --toleration-seconds does nothing: the class has no NoExecute taint");
+    }
+    if (bootstrap && !spec.commandLine().getParseResult().hasMatchedOption("--select")) {
+      err.println(
+          "warning: this confines the DaemonSet to the class "
+              + target.name()
+              + "; add --select none if it must run on other nodes too");
+    }
+    spec.commandLine().getOut().print(text);
+    return Exit.DONE;
+  }
+
+  private void checkOptions() {
+    boolean policy = format == Format.KYVERNO || format == Format.ADMISSION_POLICY;
+    boolean named = name != null || !kinds.isEmpty() || !namespaces.isEmpty();
+    boolean read = !manifests.paths.isEmpty();
+    refuseIf(seconds != null && seconds < 0, "--toleration-seconds is negative; give 0 or more");
+    refuseIf(selector != null && !policy, "-l needs --as admission-policy or --as kyverno");
+    refuseIf(read && format != Format.PATCH, "-f needs --as patch");
+    refuseIf(
+        named && format == Format.SPEC, "--kind, --name and -n need a patch or a policy in --as");
+    refuseIf(named && read, "-f names the workloads; leave out --kind, --name and -n");
+    refuseIf(
+        policy && selection == Selection.REQUIRED,
+        "a policy cannot add required affinity; --select nodeSelector has the same effect");
+    manifests.requireStdinOnce(spec, List.of(classes.given));
+    List<String> names = new ArrayList<>(namespaces);
+    Optional.ofNullable(name).ifPresent(names::add);
+    for (String text : names) {
+      Names.objectNameProblem(text).ifPresent(problem -> refuseIf(true, problem));
+    }
+  }
+
+  private String patches(Needs needs, PrintWriter err) throws IOException {
+    if (!manifests.paths.isEmpty()) {
+      return Patches.keeping(needs, manifests.read(err)).stream()
+          .map(YamlWriter::write)
+          .collect(Collectors.joining("---\n"));
+    }
+    if (name == null || kinds.size() != 1 || namespaces.size() > 1) {
+      throw Usage.error(
+          spec, "a patch needs -f, or else --name with one --kind and at most one namespace");
+    }
+    err.println(
+        "warning: this patch replaces the lists that it names; to keep what they hold, use -f");
+    return YamlWriter.write(Patches.blind(needs, kinds.get(0), String.join("", namespaces), name));
+  }
+
+  private Policy policy(Needs needs, MachineClass target) {
+    if (selector == null) {
+      throw Usage.error(spec, "say which workloads the policy changes, as in -l app=wave-build");
+    }
+    return new Policy(
+        name == null ? "nodeprime-workload-" + target.name() : name,
+        needs,
+        Usage.parse(spec, "--selector", selector, LabelSelector::parse),
+        kinds.isEmpty() ? List.of(WorkloadKind.values()) : kinds,
+        namespaces);
+  }
+
+  private void refuseIf(boolean wrong, String message) {
+    if (wrong) {
+      throw Usage.error(spec, message);
+    }
+  }
+}

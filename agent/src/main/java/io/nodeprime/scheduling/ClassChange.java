@@ -1,0 +1,99 @@
+package io.nodeprime.scheduling;
+
+import io.nodeprime.scheduling.Finding.Kind;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What replacing some classes with others does to workloads. Classes pair up by name. */
+final class ClassChange {
+  private final List<ClassNode> before;
+  private final List<ClassNode> after;
+  private final Inventory inventory;
+
+  ClassChange(List<ClassNode> before, List<ClassNode> after, Inventory inventory) {
+    this.before = before;
+    this.after = after;
+    this.inventory = inventory;
+  }
+
+  List<Finding> find() {
+    List<Finding> findings = new ArrayList<>();
+    for (Workload workload : inventory.workloads()) {
+      for (ClassNode old : before) {
+        Optional<ClassNode> next =
+            after.stream().filter(node -> node.name().equals(old.name())).findFirst();
+        Truth landed = Scheduler.place(workload, old).fits();
+        // A Node in the input settles it, even for a pod that was there before a NoSchedule taint.
+        Truth there =
+            workload
+                .runsOn()
+                .map(name -> inventory.isOfClass(name, old.name()))
+                .map(known -> known == Truth.MAYBE ? known.and(landed) : known)
+                .orElse(landed);
+        if (there != Truth.NO) {
+          next.flatMap(node -> eviction(workload, old, node, there)).ifPresent(findings::add);
+          loss(workload, old, next, there.and(landed)).ifPresent(findings::add);
+        }
+      }
+    }
+    return findings;
+  }
+
+  private static Optional<Finding> eviction(
+      Workload workload, ClassNode old, ClassNode next, Truth there) {
+    TaintRules taints = new TaintRules(workload);
+    List<Reason> reasons = new ArrayList<>(taints.onRunning(next));
+    reasons.removeAll(taints.onRunning(old));
+    Optional<Duration> earlier = taints.evictedAfter(old);
+    Optional<Duration> delay =
+        taints
+            .evictedAfter(next)
+            .filter(time -> earlier.isEmpty() || time.compareTo(earlier.get()) < 0);
+    if (delay.isEmpty()) {
+      reasons.removeIf(reason -> reason.verdict() != Verdict.DEPENDS);
+    }
+    // Other pods outlive their selector, but the DaemonSet controller deletes its own.
+    if (workload.daemon() && workload.rules().selects(old) != Truth.NO) {
+      List<Reason> lost = new ArrayList<>(LabelRules.selection(workload.rules(), next));
+      lost.removeAll(LabelRules.selection(workload.rules(), old));
+      reasons.addAll(lost);
+      if (workload.rules().selects(next) == Truth.NO) {
+        delay = Optional.of(Duration.ZERO);
+      }
+    }
+    if (reasons.isEmpty()) {
+      return Optional.empty();
+    }
+    String message =
+        workload
+            + " leaves class "
+            + next.name()
+            + delay.map(time -> " " + Placement.when(time)).orElse("")
+            + (there == Truth.YES ? "" : ", if it runs there");
+    boolean certain = there == Truth.YES && delay.isPresent();
+    return Optional.of(
+        new Finding(Kind.EVICTED, workload, next.name(), certain, delay, message, reasons));
+  }
+
+  private Optional<Finding> loss(
+      Workload workload, ClassNode old, Optional<ClassNode> next, Truth landed) {
+    Optional<Placement> placement = next.map(node -> Scheduler.place(workload, node));
+    if (landed == Truth.NO || placement.filter(one -> one.fits() != Truth.NO).isPresent()) {
+      return Optional.empty();
+    }
+    boolean stranded = Scheduler.fitsAny(workload, after) == Truth.NO;
+    String message =
+        workload
+            + " no longer lands on class "
+            + old.name()
+            + (stranded ? ", nor on any other" : ", but has another");
+    List<Reason> reasons =
+        placement
+            .map(Placement::causes)
+            .orElse(List.of(new Reason(Verdict.BLOCKED, "no new class has that name", "")));
+    Kind kind = stranded ? Kind.STRANDED : Kind.DISPLACED;
+    return Optional.of(Finding.of(kind, workload, old, landed == Truth.YES, message, reasons));
+  }
+}

@@ -1,0 +1,56 @@
+package io.nodeprime.scheduling;
+
+import io.nodeprime.machineclass.BadInputException;
+import io.nodeprime.source.Problems;
+import io.nodeprime.source.YamlNode;
+import io.nodeprime.source.YamlReader;
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The documents of some files, directory trees and standard input. */
+final class ManifestFiles {
+  private static final Path STDIN = Path.of("-");
+
+  private ManifestFiles() {}
+
+  static List<YamlNode> read(List<Path> paths, Problems problems) throws IOException {
+    Set<Path> files = new LinkedHashSet<>();
+    for (Path path : paths) {
+      files.addAll(!path.equals(STDIN) && Files.isDirectory(path) ? below(path) : List.of(path));
+    }
+    List<YamlNode> documents = new ArrayList<>();
+    for (Path file : files) {
+      try {
+        documents.addAll(
+            file.equals(STDIN) ? YamlReader.read(name(file), System.in) : YamlReader.read(file));
+      } catch (BadInputException bad) {
+        problems.addAll(bad.problems());
+      }
+    }
+    return documents;
+  }
+
+  static String name(Path path) {
+    return path.equals(STDIN) ? "<stdin>" : path.toString();
+  }
+
+  /**
+   * Whole trees, since helm template and kustomize write nested ones. Hidden entries are skipped.
+   */
+  private static List<Path> below(Path directory) throws IOException {
+    try (Stream<Path> all = Files.walk(directory, FileVisitOption.FOLLOW_LINKS)) {
+      return all.filter(path -> !Files.isDirectory(path))
+          .filter(path -> path.toString().matches("(?is).*\\.(yaml|yml|json)"))
+          .filter(path -> !("/" + directory.relativize(path)).contains("/."))
+          .sorted()
+          .toList();
+    }
+  }
+}

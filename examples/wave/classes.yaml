@@ -1,0 +1,19 @@
+# Two dedicated build pools, one for each platform. Both carry the same taint, so one toleration
+# opens both, and Wave's node selector picks between them.
+apiVersion: nodeprime.io/v1
+kind: MachineClass
+metadata: {name: wave-amd64}
+spec:
+  labels:
+    service: wave-build
+  taints:
+    - service=wave-build:NoSchedule
+---
+apiVersion: nodeprime.io/v1
+kind: MachineClass
+metadata: {name: wave-arm64}
+spec:
+  labels:
+    service: wave-build
+  taints:
+    - service=wave-build:NoSchedule

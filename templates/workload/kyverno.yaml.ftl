@@ -1,0 +1,58 @@
+<#-- Every key, value and name here has passed Kubernetes' rules for it, so none holds a quote. -->
+<#import "values.ftl" as values>
+<#-- Adds the value at the path, unless the JMESPath list holds something. Kyverno creates missing parents. -->
+<#macro rule kind title path value unless>
+  - name: ${kind.name?lower_case}-${title}
+    match:
+      any:
+      - resources:
+          kinds: [${kind.apiVersion}/${kind.name}]
+          operations: [${kind.operations?join(", ")}]
+<#if namespaces?has_content>
+          namespaces: ${values.json(namespaces)}
+</#if>
+          selector:
+            matchExpressions:
+<#list selector as requirement>
+            - ${values.json(requirement)}
+</#list>
+    preconditions:
+      all:
+      - key: |-
+          {{ length(${unless}) }}
+        operator: Equals
+        value: 0
+    mutate:
+      patchesJson6902: |-
+        - op: add
+          path: /${kind.path?join("/")}/${path}
+          value: ${values.json(value)}
+</#macro>
+# Adds what a pod needs on the class ${className} to each workload whose own labels match.
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata:
+  name: ${values.json(name)}
+  annotations:
+    pod-policies.kyverno.io/autogen-controllers: none
+spec:
+  background: false
+  rules:
+<#list kinds as kind>
+  <#assign pod = "request.object." + kind.path?join(".")>
+  <#list tolerations as toleration>
+    <#assign t = toleration.fields>
+    <#assign sameValue = (t.operator == "Equal")?then(" || (value || '') == '${t.value!}'", "")>
+    <@rule kind "toleration-${toleration?counter}" "tolerations/-" t
+      "(${pod}.tolerations || `[]`)[?(key || '') == '${t.key}' && (effect || '${t.effect}') == '${t.effect}' && ((operator || '') == 'Exists'${sameValue})]"/>
+  </#list>
+  <#if nodeSelector>
+    <@rule kind "node-selector" "nodeSelector/${classLabel?replace('/', '~1')}" className
+      "${pod}.nodeSelector.\"${classLabel}\" || ''"/>
+  </#if>
+  <#list preferences as preference>
+    <#assign field = "preferredDuringSchedulingIgnoredDuringExecution">
+    <@rule kind "preference" "affinity/nodeAffinity/${field}/-" preference.fields
+      "(${pod}.affinity.nodeAffinity.${field}[].preference.matchExpressions[] || `[]`)[?key == '${classLabel}']"/>
+  </#list>
+</#list>

@@ -28,8 +28,10 @@ final class ManifestFiles {
     List<YamlNode> documents = new ArrayList<>();
     for (Path file : files) {
       try {
-        documents.addAll(
-            file.equals(STDIN) ? YamlReader.read(name(file), System.in) : YamlReader.read(file));
+        String text =
+            file.equals(STDIN) ? YamlReader.text(name(file), System.in) : YamlReader.text(file);
+        // Many charts repeat a label, and install all the same.
+        documents.addAll(YamlReader.parse(name(file), text, problems));
       } catch (BadInputException bad) {
         problems.addAll(bad.problems());
       }

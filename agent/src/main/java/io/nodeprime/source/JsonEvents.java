@@ -15,12 +15,11 @@ final class JsonEvents {
   private JsonEvents() {}
 
   /** The documents, or empty if the text is not JSON. It may still be YAML in flow style. */
-  static Optional<List<YamlNode>> read(String name, String text) {
+  static Optional<List<YamlNode>> read(String name, String text, TreeBuilder tree) {
     String start = text.stripLeading();
     if (!start.startsWith("{") && !start.startsWith("[")) {
       return Optional.empty();
     }
-    TreeBuilder tree = new TreeBuilder();
     try (JsonParser parser = new JsonFactory().createParser(text)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         JsonLocation at = parser.currentTokenLocation();

@@ -52,6 +52,13 @@ final class TreeBuilder {
   private long nodes;
   private long characters;
 
+  /** Where a duplicate key is reported if it is no error. */
+  private final @Nullable Problems warnings;
+
+  TreeBuilder(@Nullable Problems warnings) {
+    this.warnings = warnings;
+  }
+
   void scalar(Scalar scalar, @Nullable String anchor) {
     Size size = new Size(1, scalar.text().length(), 0);
     count(scalar.location(), size);
@@ -141,8 +148,11 @@ final class TreeBuilder {
         merged.addAll(value instanceof Sequence list ? list.items() : List.of(value));
       } else {
         Entry first = entries.putIfAbsent(key.text(), new Entry(key.location(), value));
-        if (first != null) {
+        if (first != null && (warnings == null || key.text().equals("apiVersion"))) {
           problem(key, duplicate(key.text(), first));
+        } else if (first != null && warnings != null) {
+          entries.put(key.text(), new Entry(key.location(), value));
+          warnings.add(Problem.warning(key.location(), "", duplicate(key.text(), first)));
         }
       }
     }

@@ -33,13 +33,12 @@ final class YamlEvents {
 
   private YamlEvents() {}
 
-  static List<YamlNode> read(String name, String text) {
+  static List<YamlNode> read(String name, String text, TreeBuilder tree) {
     requirePrintable(name, text);
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
     StreamReader reader = new StreamReader(text);
     Parser parser = new ParserImpl(reader, options);
-    TreeBuilder tree = new TreeBuilder();
     try {
       while (!parser.checkEvent(Event.ID.StreamEnd)) {
         Event event = parser.getEvent();

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads YAML or JSON, however it was saved, into its documents, leaving out the empty ones. Every
@@ -29,7 +30,16 @@ public final class YamlReader {
   }
 
   public static List<YamlNode> parse(String name, String text) {
-    return JsonEvents.read(name, text).orElseGet(() -> YamlEvents.read(name, text));
+    return parse(name, text, null);
+  }
+
+  /**
+   * Given {@code warnings}, this reads as kubectl does: the last of two equal keys counts, and the
+   * duplicate is only a warning.
+   */
+  public static List<YamlNode> parse(String name, String text, @Nullable Problems warnings) {
+    return JsonEvents.read(name, text, new TreeBuilder(warnings))
+        .orElseGet(() -> YamlEvents.read(name, text, new TreeBuilder(warnings)));
   }
 
   /** The decoded text of a file, with no byte order mark and LF line ends. */

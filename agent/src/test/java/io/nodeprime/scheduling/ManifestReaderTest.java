@@ -64,6 +64,16 @@ class ManifestReaderTest {
   }
 
   @Test
+  void ofTwoEqualKeysTheLastCountsButAMissingDocumentSeparatorIsAnError() {
+    Cli cli = desk.fit(ANY, pod("web", "nodeSelector: {a: b}, nodeSelector: {}"));
+
+    assertThat(cli.err()).contains("warning: duplicate key \"nodeSelector\"");
+    assertThat(cli.status()).isZero();
+    assertThat(desk.fit(ANY, "apiVersion: v1\nkind: Pod\nspec: {}\n".repeat(2)).status())
+        .isEqualTo(2);
+  }
+
+  @Test
   void standardInputIsReadButNeverPassesWhenEmptyOrAskedForTwice() throws Exception {
     Path classes = desk.write("class.yaml", ANY);
 

@@ -8,6 +8,7 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -39,19 +40,28 @@ public final class Main {
     PrintWriter out = writer(stdout);
     PrintWriter err = writer(stderr);
     Main main = new Main();
-    CommandLine line = new CommandLine(main);
-    Commands.addTo(line, args);
-    int status =
-        line.setOut(out)
-            .setErr(err)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
-            .setExecutionExceptionHandler((failure, command, parsed) -> main.failed(failure, err))
-            .execute(args);
+    Optional<RenderCommand> render = RenderCommand.ifPlain(args);
+    int status;
+    try {
+      status = render.isPresent() ? render.get().run(out, err) : main.parseAndRun(out, err, args);
+    } catch (IOException | RuntimeException failure) {
+      status = main.failed(failure, err);
+    }
     out.flush();
     err.flush();
     return status;
+  }
+
+  private int parseAndRun(PrintWriter out, PrintWriter err, String... args) {
+    CommandLine line = new CommandLine(this);
+    Commands.addTo(line, args);
+    return line.setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
+        .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err))
+        .execute(args);
   }
 
   private static int badUsage(ParameterException failure, PrintWriter err) {

@@ -6,8 +6,11 @@ import io.nodeprime.kubelet.PlanReport;
 import io.nodeprime.kubelet.Planner;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Problem;
+import io.nodeprime.template.Templates;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,9 +23,9 @@ import picocli.CommandLine.Spec;
     description = "Write the kubelet's flags and configuration, merged with the host's own.")
 final class RenderCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
-  @Mixin ClassOptions classes;
-  @Mixin RootOption rootOption;
-  @Mixin KubeletOptions kubelet;
+  @Mixin ClassOptions classes = new ClassOptions();
+  @Mixin RootOption rootOption = new RootOption();
+  @Mixin KubeletOptions kubelet = new KubeletOptions();
 
   @Option(names = "--dry-run", description = "Print the plan and write nothing.")
   boolean dryRun;
@@ -33,13 +36,37 @@ final class RenderCommand implements Callable<Integer> {
       description = "text or json. The JSON holds every argument, secrets included.")
   Output output = Output.TEXT;
 
+  /**
+   * The command for {@code render} alone, as the kubelet's unit runs it, or with only an absolute
+   * {@code --root}. Parsing those with picocli would take a quarter of the whole run.
+   */
+  static Optional<RenderCommand> ifPlain(String... args) {
+    String root = "";
+    if (args.length == 1) {
+      root = "/";
+    } else if (args.length == 2 && args[1].startsWith("--root=")) {
+      root = args[1].substring("--root=".length());
+    } else if (args.length == 3 && args[1].equals("--root")) {
+      root = args[2];
+    }
+    if (!root.startsWith("/") || !args[0].equals("render")) {
+      return Optional.empty();
+    }
+    RenderCommand command = new RenderCommand();
+    command.rootOption.directory = Path.of(root);
+    return Optional.of(command);
+  }
+
   @Override
   public Integer call() throws IOException {
-    PrintWriter out = spec.commandLine().getOut();
-    PrintWriter err = spec.commandLine().getErr();
+    return run(spec.commandLine().getOut(), spec.commandLine().getErr());
+  }
+
+  int run(PrintWriter out, PrintWriter err) throws IOException {
     Root root = rootOption.root();
+    Templates templates = new Templates(root);
     MachineClass machineClass = classes.forMachine(root, err);
-    Plan plan = Planner.plan(kubelet.host(root), machineClass);
+    Plan plan = Planner.plan(kubelet.host(root), machineClass, templates);
     boolean failed = false;
     for (Problem problem : plan.problems(dryRun)) {
       err.println(problem);

@@ -36,11 +36,11 @@ final class OutputFiles {
   private final Templates templates;
   private final Map<String, String> files = new LinkedHashMap<>();
 
-  OutputFiles(HostKubelet host, String className, List<Problem> problems) throws IOException {
+  OutputFiles(HostKubelet host, String className, Templates templates, List<Problem> problems) {
     this.host = host;
     this.className = className;
     this.problems = problems;
-    this.templates = new Templates(host.root());
+    this.templates = templates;
   }
 
   /** The text of each file, by its machine path. */

@@ -9,6 +9,7 @@ import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.Problem;
 import io.nodeprime.machineclass.Taint;
+import io.nodeprime.template.Templates;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,11 +39,12 @@ public final class Planner {
    *
    * @throws BadInputException if the two clash, or if the kubelet would exit on the host's part
    */
-  public static Plan plan(HostKubelet host, MachineClass machineClass) throws IOException {
-    return new Planner(host, machineClass).plan();
+  public static Plan plan(HostKubelet host, MachineClass machineClass, Templates templates)
+      throws IOException {
+    return new Planner(host, machineClass).plan(templates);
   }
 
-  private Plan plan() throws IOException {
+  private Plan plan(Templates templates) throws IOException {
     HostConfig hostConfig = new HostConfig(host, flags, problems);
     ClassConfig config = new ClassConfig(machineClass.kubelet(), flags, hostConfig, problems);
     SortedMap<String, Placed<String>> labels = NodeLabels.merge(launch, machineClass, problems);
@@ -59,7 +61,7 @@ public final class Planner {
     review(nodeName, config);
     throwIfErrors();
 
-    OutputFiles output = new OutputFiles(host, machineClass.name(), problems);
+    OutputFiles output = new OutputFiles(host, machineClass.name(), templates, problems);
     Set<Taint> all = taints.keySet();
     List<Flag> ours = output.addEnvironment(arguments, values(labels), inConfig ? Set.of() : all);
     if (hasDropIn) {

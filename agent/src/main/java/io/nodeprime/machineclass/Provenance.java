@@ -15,7 +15,19 @@ public record Provenance(Map<Entry, Origin> origins) {
   }
 
   /** A label or annotation by its key, or a taint of any sort by its {@link Taint#slot slot}. */
-  public record Entry(Kind kind, String key) {}
+  public record Entry(Kind kind, String key) {
+    // A record's own equals and hashCode are linked at their first call, which render would wait
+    // for.
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Entry entry && kind == entry.kind && key.equals(entry.key);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * key.hashCode() + kind.name().hashCode();
+    }
+  }
 
   /**
    * The source of one entry.

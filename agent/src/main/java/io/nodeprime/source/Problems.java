@@ -27,6 +27,10 @@ public final class Problems {
   /** File by file, from top to bottom. */
   public List<Problem> list() {
     List<Problem> list = new ArrayList<>(found);
+    if (list.isEmpty()) {
+      // The usual case on the boot path, where linking the comparator takes milliseconds.
+      return list;
+    }
     list.sort(
         Comparator.<Problem>comparingInt(p -> fileOrder.getOrDefault(p.location().file(), 0))
             .thenComparingInt(p -> p.location().line())

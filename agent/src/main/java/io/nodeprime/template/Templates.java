@@ -14,11 +14,14 @@ import io.nodeprime.host.Root;
 import io.nodeprime.machineclass.BadInputException;
 import io.nodeprime.machineclass.Location;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,11 +31,22 @@ import org.jspecify.annotations.Nullable;
 public final class Templates {
   public static final String OVERRIDES = "/etc/nodeprime/templates";
 
-  private final Configuration configuration = new Configuration(Configuration.VERSION_2_3_34);
+  private final FutureTask<Configuration> setUp;
   private final Path overrides;
 
-  public Templates(Root root) throws IOException {
-    overrides = root.resolve(OVERRIDES);
+  /** FreeMarker is slow to start, so it does that on another thread while the caller goes on. */
+  public Templates(Root root) {
+    Path directory = root.resolve(OVERRIDES);
+    overrides = directory;
+    setUp = new FutureTask<>(() -> configure(directory));
+    Thread thread = new Thread(setUp, "templates");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Synchronized, since FreeMarker's static initializers refer to each other. */
+  private static synchronized Configuration configure(Path overrides) throws IOException {
+    Configuration configuration = new Configuration(Configuration.VERSION_2_3_34);
     TemplateLoader builtIn = new ClassTemplateLoader(Templates.class, "/io/nodeprime/templates");
     configuration.setTemplateLoader(
         Files.isDirectory(overrides)
@@ -48,6 +62,7 @@ public final class Templates {
     configuration.setTemplateExceptionHandler(TemplateExceptionHandler.RETHROW_HANDLER);
     configuration.setLogTemplateExceptions(false);
     configuration.setShowErrorTips(false);
+    return configuration;
   }
 
   /**
@@ -58,7 +73,7 @@ public final class Templates {
   public String fill(String name, Map<String, ?> model) throws IOException {
     StringWriter out = new StringWriter();
     try {
-      configuration.getTemplate(name).process(model, out);
+      configuration().getTemplate(name).process(model, out);
     } catch (ParseException e) {
       throw broken(e.getTemplateName(), e.getLineNumber(), e.getEditorMessage());
     } catch (TemplateException e) {
@@ -67,6 +82,20 @@ public final class Templates {
           source == null ? name : source, e.getLineNumber(), e.getMessageWithoutStackTop());
     }
     return out.toString();
+  }
+
+  private Configuration configuration() throws IOException {
+    try {
+      return setUp.get();
+    } catch (ExecutionException failure) {
+      if (failure.getCause() instanceof IOException unreadable) {
+        throw unreadable;
+      }
+      throw new IllegalStateException(failure.getCause());
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted");
+    }
   }
 
   private BadInputException broken(String name, @Nullable Integer line, String message) {

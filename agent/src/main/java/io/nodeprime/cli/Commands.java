@@ -21,8 +21,10 @@ final class Commands {
     Map<String, Class<?>> all = new LinkedHashMap<>();
     all.put("validate", ValidateCommand.class);
     all.put("render", RenderCommand.class);
+    all.put("convert", ConvertCommand.class);
     all.put("workload", WorkloadCommand.class);
     all.put("fit", FitCommand.class);
+    all.put("schema", SchemaCommand.class);
     return all;
   }
 }

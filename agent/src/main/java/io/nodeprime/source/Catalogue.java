@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The classes that some files define. A class's fields are checked only when it is read, so a fault
@@ -20,6 +21,7 @@ public final class Catalogue {
 
   private final Location where;
   private final List<ClassDocument> documents;
+  private final List<Resource> skipped;
   private final Problems problems;
 
   /** For each name, and for none, the positions of its documents. */
@@ -27,7 +29,9 @@ public final class Catalogue {
 
   private final List<Integer> nameless = new ArrayList<>();
 
-  private Catalogue(Location where, List<ClassDocument> documents, Problems problems) {
+  private Catalogue(
+      Location where, List<ClassDocument> documents, List<Resource> skipped, Problems problems) {
+    this.skipped = skipped;
     this.where = where;
     this.documents = documents;
     this.problems = problems;
@@ -43,16 +47,16 @@ public final class Catalogue {
 
   /** Parses at least one file. This and every later step add what they find to {@code problems}. */
   public static Catalogue of(List<SourceFile> files, Problems problems) {
-    List<YamlNode> nodes = new ArrayList<>();
+    Documents found = new Documents(problems);
     for (SourceFile file : files) {
       try {
-        nodes.addAll(YamlReader.parse(file.name(), file.text()));
+        YamlReader.parse(file.name(), file.text()).forEach(found::add);
       } catch (BadInputException bad) {
         problems.addAll(bad.problems());
       }
     }
     Location where = Location.of(files.get(0).name());
-    List<ClassDocument> documents = Documents.read(nodes, problems);
+    List<ClassDocument> documents = found.layers();
     if (documents.isEmpty() && !problems.hasErrors()) {
       problems.add(
           Problem.error(
@@ -63,21 +67,25 @@ public final class Catalogue {
                   + " and kind: "
                   + ClassDocument.KIND));
     }
-    return new Catalogue(where, documents, problems);
+    return new Catalogue(where, documents, found.skipped(), problems);
   }
 
   /** The classes in the order of their first documents. Nameless documents alone make one. */
   public List<String> names() {
     return named.isEmpty() && !nameless.isEmpty()
         ? List.of(ClassDocument.DEFAULT_NAME)
-        : List.copyOf(named.keySet());
+        : named.keySet().stream().filter(name -> !isPart(name)).toList();
   }
 
   /** The wanted class, or all of them if none is named. */
   public List<String> select(Optional<String> wanted) {
     List<String> names = names();
-    if (wanted.isEmpty() || names.contains(wanted.get())) {
-      return wanted.map(List::of).orElse(names);
+    if (wanted.isEmpty()) {
+      return names;
+    }
+    String name = PoolNames.className(wanted.get());
+    if (names.contains(name) || named.containsKey(name)) {
+      return List.of(name);
     }
     return refuse("there is no class " + Names.quote(wanted.get()));
   }
@@ -101,6 +109,25 @@ public final class Catalogue {
   /** The documents that make up these classes, in order. */
   List<ClassDocument> documents(List<String> names) {
     return positions(names).stream().map(documents::get).toList();
+  }
+
+  /** The objects that belong to another pool, apart from those with these names. */
+  List<Resource> partsBesides(Set<String> names) {
+    return documents.stream()
+        .filter(document -> document.isPart() && document.name().filter(names::contains).isEmpty())
+        .flatMap(document -> document.translation().stream())
+        .map(ClassDocument.Translation::resource)
+        .toList();
+  }
+
+  List<Resource> skipped() {
+    return skipped;
+  }
+
+  private boolean isPart(String name) {
+    return named.getOrDefault(name, List.of()).stream()
+        .map(documents::get)
+        .allMatch(ClassDocument::isPart);
   }
 
   private List<Integer> positions(List<String> names) {

@@ -50,7 +50,7 @@ final class CheckReader {
           field.check(field.text(), CheckReader::taintKeyProblem).map(Check.TaintGone::new);
       case "systemdUnit" ->
           field.check(field.text(), CheckReader::unitProblem).map(Check.SystemdUnit::new);
-      case "file" -> field.check(field.text(), CheckReader::pathProblem).map(Check.File::new);
+      case "file" -> field.check(field.text("/x"), CheckReader::pathProblem).map(Check.File::new);
       case "exec" -> exec(field);
       case "http" -> http(field);
       default -> throw new IllegalArgumentException(kind);
@@ -59,7 +59,7 @@ final class CheckReader {
 
   private static Optional<Check> daemonSet(Field field) {
     return field
-        .check(field.text(), CheckReader::daemonSetProblem)
+        .check(field.text("x/x"), CheckReader::daemonSetProblem)
         .map(text -> text.split("/", 2))
         .map(parts -> new Check.DaemonSet(parts[0], parts[1]));
   }

@@ -1,7 +1,5 @@
 package io.nodeprime.source;
 
-import io.nodeprime.machineclass.Problem;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -9,16 +7,8 @@ import java.util.Optional;
  * One layer of a class: a native document, or another system's pool translated into one.
  *
  * @param name empty for a document that applies to every class
- * @param paths for a translated document, the path of each node in the user's file, by identity
- * @param problems what is already known to be wrong; it matters only if the class is used
- * @param leftOut what the translation did not carry over
  */
-record ClassDocument(
-    Optional<String> name,
-    YamlNode spec,
-    Map<YamlNode, String> paths,
-    List<Problem> problems,
-    List<String> leftOut) {
+record ClassDocument(Optional<String> name, YamlNode spec, Optional<Translation> translation) {
   static final String GROUP = "nodeprime.io";
   static final String API_VERSION = GROUP + "/v1";
   static final String KIND = "MachineClass";
@@ -26,8 +16,31 @@ record ClassDocument(
   /** The name of a pool that has none. */
   static final String DEFAULT_NAME = "default";
 
+  /**
+   * Where a translated document came from.
+   *
+   * @param part the object belongs to another pool, so it is a class only when asked for by name
+   * @param paths the path of each node of the spec in the user's file, by identity
+   * @param problems what is wrong with the pool; it matters only if the class is used
+   */
+  record Translation(
+      Resource resource,
+      boolean part,
+      Map<YamlNode, String> paths,
+      Problems problems,
+      LeftOut leftOut) {}
+
+  boolean isPart() {
+    return translation.filter(Translation::part).isPresent();
+  }
+
   Field open(Facts facts, boolean shared, Problems found) {
-    found.addAll(problems);
-    return new Field(spec, "spec", spec.location(), new Field.Scope(found, facts, paths, shared));
+    Field.Scope scope =
+        new Field.Scope(found, facts, Map.of(), shared ? Field.Source.SHARED : Field.Source.NATIVE);
+    if (translation.isPresent()) {
+      found.addAll(translation.get().problems().list());
+      scope = new Field.Scope(found, facts, translation.get().paths(), Field.Source.TRANSLATED);
+    }
+    return new Field(spec, "spec", spec.location(), scope);
   }
 }

@@ -32,7 +32,7 @@ final class ClassReader {
     TaintSection taints = new TaintSection(spec, origins);
     MetadataSection metadata = new MetadataSection(name, spec, origins);
     Startup startup = new StartupSection(spec.get("startup"), metadata, taints).read(origins);
-    String sync = spec.get("sync").last().oneOf("Always", "UntilReady").orElse("Always");
+
     return new MachineClass(
         name,
         metadata.labels,
@@ -41,9 +41,20 @@ final class ClassReader {
         taints.list(Role.PERMANENT),
         taints.list(Role.INITIAL),
         taints.list(Role.RETIRED),
-        sync.equals("Always") ? Sync.ALWAYS : Sync.UNTIL_READY,
+        sync(spec.get("sync")),
         startup,
         KubeletSection.read(spec.get("kubelet")),
         new Provenance(origins));
+  }
+
+  /** A pool's owner sets only the default, so a native document wins wherever it stands. */
+  private static Sync sync(Layers layers) {
+    Field chosen = layers.last();
+    for (Field field : layers.fields()) {
+      chosen = field.isPresent() && !field.isTranslated() ? field : chosen;
+    }
+    return chosen.oneOf("Always", "UntilReady").filter("UntilReady"::equals).isPresent()
+        ? Sync.UNTIL_READY
+        : Sync.ALWAYS;
   }
 }

@@ -1,17 +1,127 @@
 package io.nodeprime.source;
 
+import io.nodeprime.machineclass.Problem;
+import io.nodeprime.source.YamlNode.Mapping;
+import io.nodeprime.source.YamlNode.Sequence;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
 
-/** Sorts documents by API group and kind, and hands each to its reader. */
+/** Sorts documents by API group and kind, unpacking lists, and hands each to its reader. */
 final class Documents {
-  private Documents() {}
+  private final Problems problems;
+  private final Pools pools = new Pools();
+  private final List<Resource> skipped = new ArrayList<>();
+  private final Set<String> usefulFiles = new HashSet<>();
 
-  static List<ClassDocument> read(List<YamlNode> nodes, Problems problems) {
-    List<ClassDocument> documents = new ArrayList<>();
-    for (YamlNode node : nodes) {
-      documents.add(NativeDocuments.read(Field.of(node, problems)));
+  /** Pools are translated last, since one may refer to an object further down. */
+  private final List<Supplier<List<ClassDocument>>> pending = new ArrayList<>();
+
+  Documents(Problems problems) {
+    this.problems = problems;
+  }
+
+  void add(YamlNode document) {
+    add(Field.of(document, problems));
+  }
+
+  /** The layers, in the order of their documents. */
+  List<ClassDocument> layers() {
+    pools.translate(problems);
+    List<ClassDocument> layers = new ArrayList<>();
+    pending.forEach(next -> layers.addAll(next.get()));
+    warnOfUselessFiles();
+    return layers;
+  }
+
+  /** The objects of kinds that define no pool. */
+  List<Resource> skipped() {
+    return skipped;
+  }
+
+  private void add(Field document) {
+    YamlNode node = document.node();
+    String apiVersion = node.textAt("apiVersion").orElse("");
+    String group = apiVersion.split("/", 2)[0];
+    String kind = node.textAt("kind").orElse("");
+    if (node instanceof Sequence) {
+      addItems(document);
+    } else if (!(node instanceof Mapping mapping)) {
+      document.error("this is text, not a document; start with apiVersion: and kind: lines");
+    } else if (kind.endsWith("List") && mapping.entries().containsKey("items")) {
+      addItems(document.get("items"));
+    } else if (isNative(group, kind)) {
+      usefulFiles.add(node.location().file());
+      ClassDocument layer = NativeDocuments.read(document);
+      pending.add(() -> List.of(layer));
+    } else {
+      addForeign(new Resource(node, document.path(), group, kind));
     }
-    return documents;
+  }
+
+  private void addItems(Field list) {
+    for (Field item : list.items()) {
+      if (item.node() instanceof Sequence) {
+        item.error("a list of lists is not a document; make it one list");
+      } else if (item.isPresent()) {
+        add(item);
+      }
+    }
+  }
+
+  /** A near miss counts, so that a slip in the envelope is reported rather than skipped. */
+  private static boolean isNative(String group, String kind) {
+    return group.toLowerCase(Locale.ROOT).startsWith("nodeprime")
+        || (kind.equalsIgnoreCase(ClassDocument.KIND)
+            && (!group.contains(".")
+                || Spelling.closest(group, List.of(ClassDocument.GROUP)).isPresent()));
+  }
+
+  private void addForeign(Resource resource) {
+    Field root = resource.open(problems);
+    Optional<PoolKind> known = PoolKind.of(resource.group(), resource.kind());
+    if (resource.group().isEmpty() || resource.kind().isEmpty()) {
+      root.get("apiVersion")
+          .required("for a native class, add apiVersion: " + ClassDocument.API_VERSION);
+      root.get("kind").required("for a native class, add kind: " + ClassDocument.KIND);
+    } else if (known.isEmpty()) {
+      skipped.add(resource);
+    } else if (!known.get().kind.equals(resource.kind())) {
+      root.get("kind").oneOf(known.get().kind);
+    } else if (!known.get().group.equals(resource.group())) {
+      root.get("apiVersion").error("letter case matters; write the group as " + known.get().group);
+    } else {
+      usefulFiles.add(resource.node().location().file());
+      pools.add(resource, known.get());
+      pending.add(() -> pools.layers(resource));
+    }
+  }
+
+  private void warnOfUselessFiles() {
+    Map<String, List<Resource>> byFile = new LinkedHashMap<>();
+    for (Resource resource : skipped) {
+      String file = resource.node().location().file();
+      if (!usefulFiles.contains(file)) {
+        byFile.computeIfAbsent(file, unused -> new ArrayList<>()).add(resource);
+      }
+    }
+    for (List<Resource> resources : byFile.values()) {
+      Set<String> kinds = new TreeSet<>();
+      resources.forEach(resource -> kinds.add(resource.kind() + " (" + resource.group() + ")"));
+      problems.add(
+          Problem.warning(
+              resources.get(0).node().location(),
+              "",
+              "the file is skipped, as it holds only "
+                  + String.join(", ", kinds)
+                  + "; if it should define a pool, check apiVersion and kind"));
+    }
   }
 }

@@ -21,13 +21,23 @@ final class Encodings {
     Charset charset = charset(bytes);
     CharBuffer chars = CharBuffer.allocate(bytes.length);
     boolean failed = charset.newDecoder().decode(ByteBuffer.wrap(bytes), chars, true).isError();
-    String text = chars.flip().toString().replace("\r\n", "\n").replace('\r', '\n');
+    String text = normalize(chars.flip().toString());
     if (failed) {
       throw new BadInputException(
           locate(name, text, text.length()),
           "",
           "the text is not valid " + charset + "; save the file as UTF-8");
     }
+    return text;
+  }
+
+  /** As {@link #decode}, with one character in place of each that cannot be decoded. */
+  static String decodeReplacing(byte[] bytes, String replacement) {
+    return normalize(new String(bytes, charset(bytes)).replace("\uFFFD", replacement));
+  }
+
+  static String normalize(String given) {
+    String text = given.replace("\r\n", "\n").replace('\r', '\n');
     // Files joined with cat have a mark at the start of each part.
     return (text.startsWith(BOM) ? text.substring(1) : text).replace("\n" + BOM, "\n");
   }

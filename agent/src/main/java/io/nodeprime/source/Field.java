@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +27,21 @@ public final class Field {
    * What all fields of one document share.
    *
    * @param paths for a translated document, the path that each node had in the user's file
-   * @param shared the document is nameless
    */
-  record Scope(Problems problems, Facts facts, Map<YamlNode, String> paths, boolean shared) {}
+  record Scope(Problems problems, Facts facts, Map<YamlNode, String> paths, Source source) {}
+
+  enum Source {
+    /** A document of ours, or one that the caller checks in its own way. */
+    NATIVE,
+    /** A nameless native document. */
+    SHARED,
+    /** Another system's file, whose unknown fields are not ours to refuse. */
+    FOREIGN,
+    /** The native form of another system's pool. */
+    TRANSLATED
+  }
+
+  private static final Pattern SIMPLE_KEY = Pattern.compile("[\\w-]{1,80}");
 
   private final YamlNode node;
   private final String path;
@@ -45,7 +58,10 @@ public final class Field {
   /** The top of a document in which <code>${</code> means nothing special. */
   public static Field of(YamlNode document, Problems problems) {
     return new Field(
-        document, "", document.location(), new Scope(problems, Facts.LITERAL, Map.of(), false));
+        document,
+        "",
+        document.location(),
+        new Scope(problems, Facts.LITERAL, Map.of(), Source.NATIVE));
   }
 
   public YamlNode node() {
@@ -74,7 +90,11 @@ public final class Field {
   public Field get(String... keys) {
     Field field = this;
     for (String key : keys) {
-      field = field.child(key, field.mapping().get(key));
+      Entry entry = field.mapping().get(key);
+      if (entry == null && scope.source() == Source.FOREIGN) {
+        field.reportMisspelling(key);
+      }
+      field = field.child(key, entry);
     }
     return field;
   }
@@ -86,8 +106,11 @@ public final class Field {
     return fields;
   }
 
-  /** Reports each key of this mapping that is not among the known ones. */
+  /** Reports each key of this mapping that is not among the known ones, if the file is ours. */
   public Field only(Collection<String> known) {
+    if (scope.source() == Source.FOREIGN) {
+      return this;
+    }
     mapping()
         .forEach(
             (key, entry) -> {
@@ -216,11 +239,32 @@ public final class Field {
 
   /** Whether the field was translated from another system's file. */
   boolean isTranslated() {
-    return !scope.paths().isEmpty();
+    return scope.source() == Source.TRANSLATED;
+  }
+
+  /** The same field, with its problems kept elsewhere. */
+  Field reportingTo(Problems problems) {
+    return new Field(
+        node, path, keyLocation, new Scope(problems, scope.facts(), scope.paths(), scope.source()));
+  }
+
+  /** The same field with stand-ins for its facts, reporting to no one. */
+  Field probe() {
+    return new Field(
+        node,
+        path,
+        keyLocation,
+        new Scope(new Problems(), Facts.STAND_INS, scope.paths(), scope.source()));
+  }
+
+  static String childPath(String path, String key) {
+    return SIMPLE_KEY.matcher(key).matches()
+        ? (path.isEmpty() ? "" : path + ".") + key
+        : path + "[" + Names.quote(key) + "]";
   }
 
   Origin origin(boolean perInstance) {
-    return new Origin(keyLocation, path, scope.shared(), perInstance);
+    return new Origin(keyLocation, path, scope.source() == Source.SHARED, perInstance);
   }
 
   private Optional<String> expand(String text) {
@@ -228,10 +272,7 @@ public final class Field {
   }
 
   private Field child(String key, @Nullable Entry entry) {
-    String childPath =
-        key.matches("[\\w-]{1,80}")
-            ? (path.isEmpty() ? "" : path + ".") + key
-            : path + "[" + Names.quote(key) + "]";
+    String childPath = childPath(path, key);
     return entry == null
         ? new Field(new Scalar(keyLocation, "", true), childPath, keyLocation, scope)
         : new Field(entry.value(), childPath, entry.keyLocation(), scope);
@@ -245,6 +286,19 @@ public final class Field {
       wrongShape("a mapping", "write key: value lines, with a space after each colon");
     }
     return Map.of();
+  }
+
+  /** A key that is nearly the wanted one would otherwise lose its labels or taints in silence. */
+  private void reportMisspelling(String wanted) {
+    Optional<String> found = Spelling.closest(wanted, mapping().keySet());
+    if (found.isPresent()) {
+      Field near = child(found.get(), mapping().get(found.get()));
+      if (found.get().equalsIgnoreCase(wanted)) {
+        near.keyError("letter case matters; write \"" + wanted + "\"");
+      } else {
+        near.warn("this field is not read; did you mean \"" + wanted + "\"?");
+      }
+    }
   }
 
   private static String unknownFix(String key, Collection<String> known) {

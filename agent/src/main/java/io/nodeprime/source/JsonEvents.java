@@ -2,23 +2,31 @@ package io.nodeprime.source;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.nodeprime.machineclass.BadInputException;
 import io.nodeprime.machineclass.Location;
 import io.nodeprime.source.YamlNode.Scalar;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Reads JSON, some of which a YAML 1.1 parser refuses: tabs, {@code \/}, objects in a row. */
 final class JsonEvents {
+  private static final Pattern QUOTED_KEY = Pattern.compile("[\\s\\[]*+\\{\\s*+\"");
+
   private JsonEvents() {}
 
-  /** The documents, or empty if the text is not JSON. It may still be YAML in flow style. */
-  static Optional<List<YamlNode>> read(String name, String text, TreeBuilder tree) {
+  /**
+   * The documents. What is not JSON may still be YAML, even in braces, and is left to that reader.
+   */
+  static List<YamlNode> read(
+      String name, String text, TreeBuilder tree, Supplier<List<YamlNode>> asYaml) {
     String start = text.stripLeading();
     if (!start.startsWith("{") && !start.startsWith("[")) {
-      return Optional.empty();
+      return asYaml.get();
     }
     try (JsonParser parser = new JsonFactory().createParser(text)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
@@ -34,8 +42,26 @@ final class JsonEvents {
         }
       }
     } catch (IOException notJson) {
-      return Optional.empty();
+      return fallBack(name, text, notJson, asYaml);
     }
-    return Optional.of(tree.documents());
+    return tree.documents();
+  }
+
+  private static List<YamlNode> fallBack(
+      String name, String text, IOException notJson, Supplier<List<YamlNode>> asYaml) {
+    try {
+      return asYaml.get();
+    } catch (BadInputException notYaml) {
+      if (notJson instanceof JsonParseException syntax
+          && QUOTED_KEY.matcher(text).lookingAt()
+          && !text.contains("\n---")) {
+        JsonLocation at = syntax.getLocation();
+        throw new BadInputException(
+            new Location(name, at.getLineNr(), at.getColumnNr()),
+            "",
+            "not valid JSON; check the commas, quotes and brackets here, and that nothing is cut off");
+      }
+      throw notYaml;
+    }
   }
 }

@@ -10,13 +10,17 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes maps (in their own order), collections, numbers, booleans and null as JSON; anything else
- * as the text of its toString.
+ * Writes maps (in their own order), collections, numbers, booleans, null and {@link YamlNode}s as
+ * JSON; anything else as the text of its toString.
  */
 public final class JsonWriter {
+  private static final Pattern LITERAL =
+      Pattern.compile("true|false|-?(?:0|[1-9]\\d*)(?:\\.\\d+)?");
+
   private JsonWriter() {}
 
   /** Indented, with no newline at the end. */
@@ -47,7 +51,8 @@ public final class JsonWriter {
     return text.toString();
   }
 
-  private static void emit(JsonGenerator json, @Nullable Object value) throws IOException {
+  private static void emit(JsonGenerator json, @Nullable Object given) throws IOException {
+    Object value = given instanceof YamlNode node ? node.unwrap() : given;
     if (value instanceof Map<?, ?> map) {
       json.writeStartObject();
       for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -61,6 +66,14 @@ public final class JsonWriter {
         emit(json, item);
       }
       json.writeEndArray();
+    } else if (value instanceof YamlNode.Scalar scalar) {
+      if (scalar.isNull()) {
+        json.writeNull();
+      } else if (scalar.plain() && LITERAL.matcher(scalar.text()).matches()) {
+        json.writeRawValue(scalar.text());
+      } else {
+        json.writeString(scalar.text());
+      }
     } else if (value == null || value instanceof Number || value instanceof Boolean) {
       json.writeRawValue(String.valueOf(value));
     } else {

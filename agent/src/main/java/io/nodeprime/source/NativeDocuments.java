@@ -2,7 +2,6 @@ package io.nodeprime.source;
 
 import io.nodeprime.machineclass.Names;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Reads the envelope of a native document: everything but its {@code spec}. */
@@ -36,6 +35,6 @@ final class NativeDocuments {
     }
     Optional<String> name = nameField.raw();
     nameField.check(name, Names::classNameProblem);
-    return new ClassDocument(name, document.get("spec").node(), Map.of(), List.of(), List.of());
+    return new ClassDocument(name, document.get("spec").node(), Optional.empty());
   }
 }

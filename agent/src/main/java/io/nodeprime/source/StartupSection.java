@@ -50,7 +50,7 @@ final class StartupSection {
     Duration timeout =
         GateReader.timeout(startup.get("timeout").last()).orElse(Startup.DEFAULT.timeout());
     Field gates = startup.get("gates").last();
-    if (!enabled && !gates.items().isEmpty()) {
+    if (!enabled && !gates.isTranslated() && !gates.items().isEmpty()) {
       gates.warn("startup is disabled, so no gate holds the node; enable it or remove the gates");
     }
     return new Startup(
@@ -69,6 +69,7 @@ final class StartupSection {
 
   private void reviewTaint(Taint taint, Field field) {
     String key = taint.key();
+    taints.yieldToStartup(taint.slot());
     taints
         .inSlot(taint.slot())
         .ifPresent(

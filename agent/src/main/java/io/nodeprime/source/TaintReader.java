@@ -17,7 +17,16 @@ final class TaintReader {
   }
 
   static boolean isPerInstance(Field field) {
-    return (field.node() instanceof Mapping ? field.get("value") : field).isPerInstance();
+    return value(field).isPerInstance();
+  }
+
+  /** The text in which the taint's facts stand, or nothing if it has none. */
+  static String lookUps(Field field) {
+    return isPerInstance(field) ? value(field).raw().orElse("") : "";
+  }
+
+  private static Field value(Field field) {
+    return field.node() instanceof Mapping ? field.get("value") : field;
   }
 
   private static Optional<Taint> fromText(Field field) {

@@ -26,6 +26,15 @@ final class TaintSection {
   }
 
   record Listed(Taint taint, Role role, Field field) {
+    Listed reread() {
+      return new Listed(TaintReader.read(field).orElse(taint), role, field);
+    }
+
+    boolean hasSameValue(Listed other) {
+      return taint.equals(other.taint)
+          && TaintReader.lookUps(field).equals(TaintReader.lookUps(other.field));
+    }
+
     String place() {
       return "under " + role.field + " at " + field.location();
     }
@@ -38,10 +47,12 @@ final class TaintSection {
       Map<String, Listed> own = new HashMap<>();
       for (Role role : Role.values()) {
         for (Field item : layer.get(role.field).items()) {
-          TaintReader.read(item).ifPresent(taint -> add(new Listed(taint, role, item), own));
+          read(item).ifPresent(taint -> add(new Listed(taint, role, item), own));
         }
       }
     }
+    // Facts are looked up only now, so that a taint that a later document replaced needs none.
+    bySlot.replaceAll((slot, listed) -> listed.reread());
     for (Listed listed : bySlot.values()) {
       review(listed);
       origins.put(
@@ -60,9 +71,22 @@ final class TaintSection {
     return taints;
   }
 
+  /** Gives up an initial taint of another system's pool that turns out to be our startup taint. */
+  void yieldToStartup(String slot) {
+    inSlot(slot)
+        .filter(listed -> listed.role() == Role.INITIAL && listed.field().isTranslated())
+        .ifPresent(unused -> bySlot.remove(slot));
+  }
+
   /** The listed taint with this key and effect. */
   Optional<Listed> inSlot(String slot) {
     return Optional.ofNullable(bySlot.get(slot));
+  }
+
+  private static Optional<Taint> read(Field item) {
+    return TaintReader.isPerInstance(item)
+        ? TaintReader.read(item.probe()).or(() -> TaintReader.read(item))
+        : TaintReader.read(item);
   }
 
   private void add(Listed next, Map<String, Listed> sameDocument) {
@@ -75,13 +99,11 @@ final class TaintSection {
       next.field().error(slot + " is also " + earlier.place() + "; keep it in one list");
     } else if (twin == null) {
       bySlot.put(slot, next);
-    } else if (!twin.taint().equals(next.taint())) {
+    } else if (!twin.hasSameValue(next)) {
       next.field()
           .error(
               slot
-                  + " already has the value \""
-                  + twin.taint().value()
-                  + "\" on line "
+                  + " already has another value on line "
                   + twin.field().location().line()
                   + "; a Node holds one value for each key and effect, so keep one");
     }

@@ -37,7 +37,7 @@ final class YamlEvents {
     requirePrintable(name, text);
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
-    StreamReader reader = new StreamReader(text);
+    StreamReader reader = new WholeText(text);
     Parser parser = new ParserImpl(reader, options);
     try {
       while (!parser.checkEvent(Event.ID.StreamEnd)) {

@@ -35,6 +35,14 @@ public sealed interface YamlNode {
         : Optional.empty();
   }
 
+  /** A mapping as a map, a sequence as a list, and a scalar as itself, for writers. */
+  default Object unwrap() {
+    if (this instanceof Mapping mapping) {
+      return mapping.values();
+    }
+    return this instanceof Sequence sequence ? sequence.items() : this;
+  }
+
   /** Whether this is YAML's null: nothing, or an unquoted {@code null} or {@code ~}. */
   default boolean isNull() {
     return false;
@@ -64,6 +72,13 @@ public sealed interface YamlNode {
   record Mapping(Location location, Map<String, Entry> entries) implements YamlNode {
     public Mapping {
       entries = Collections.unmodifiableMap(new LinkedHashMap<>(entries));
+    }
+
+    /** The entries without the places of their keys. */
+    public Map<String, YamlNode> values() {
+      Map<String, YamlNode> values = new LinkedHashMap<>();
+      entries.forEach((key, entry) -> values.put(key, entry.value()));
+      return values;
     }
   }
 

@@ -29,6 +29,7 @@ public final class YamlReader {
     return parse(name, text(name, in));
   }
 
+  /** Parses text that may still have a byte order mark or CRLF line ends. */
   public static List<YamlNode> parse(String name, String text) {
     return parse(name, text, null);
   }
@@ -37,9 +38,13 @@ public final class YamlReader {
    * Given {@code warnings}, this reads as kubectl does: the last of two equal keys counts, and the
    * duplicate is only a warning.
    */
-  public static List<YamlNode> parse(String name, String text, @Nullable Problems warnings) {
-    return JsonEvents.read(name, text, new TreeBuilder(warnings))
-        .orElseGet(() -> YamlEvents.read(name, text, new TreeBuilder(warnings)));
+  public static List<YamlNode> parse(String name, String given, @Nullable Problems warnings) {
+    String text = Encodings.normalize(given);
+    return JsonEvents.read(
+        name,
+        text,
+        new TreeBuilder(warnings),
+        () -> YamlEvents.read(name, text, new TreeBuilder(warnings)));
   }
 
   /** The decoded text of a file, with no byte order mark and LF line ends. */
@@ -61,9 +66,26 @@ public final class YamlReader {
             "",
             "the file is larger than " + (MAX_BYTES >> 20) + " MiB; keep only what is needed");
       }
-      return Encodings.decode(name, bytes);
+      return decode(name, bytes);
     } catch (IOException failure) {
       throw unreadable(name, failure);
+    }
+  }
+
+  /** A comment saved in a legacy code page does no harm, so it is let through. */
+  private static String decode(String name, byte[] bytes) {
+    try {
+      return Encodings.decode(name, bytes);
+    } catch (BadInputException undecodable) {
+      String text = Encodings.decodeReplacing(bytes, "?");
+      try {
+        if (parse(name, text).equals(parse(name, Encodings.decodeReplacing(bytes, "_")))) {
+          return text;
+        }
+      } catch (BadInputException unparsable) {
+        undecodable.addSuppressed(unparsable);
+      }
+      throw undecodable;
     }
   }
 

@@ -1,11 +1,8 @@
 package io.nodeprime.source;
 
-import io.nodeprime.source.YamlNode.Mapping;
 import io.nodeprime.source.YamlNode.Scalar;
-import io.nodeprime.source.YamlNode.Sequence;
 import java.math.BigDecimal;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class YamlWriter {
   private static final Pattern PLAIN =
       Pattern.compile("(?:[A-Za-z/]|--[A-Za-z])[A-Za-z0-9_./=:, -]*+(?<![: ])");
-  private static final Pattern TYPED = Pattern.compile("true|false|-?(?:0|[1-9]\\d*)(?:\\.\\d+)?");
+  private static final Pattern TYPED = Pattern.compile("[-+]?[\\w.][\\w.+-]*");
   private static final Set<String> WORDS =
       Set.of("y", "n", "yes", "no", "on", "off", "true", "false", "null");
 
@@ -24,7 +21,8 @@ public final class YamlWriter {
 
   /**
    * One document, ending in a newline. It takes maps (in their own order), collections, numbers,
-   * booleans, null and {@link YamlNode}s; anything else is written as the text of its toString.
+   * booleans, null and {@link YamlNode}s; anything else is written as the text of its toString. A
+   * node's unquoted word or number stays unquoted, so it keeps its type.
    */
   public static String write(Object document) {
     StringBuilder out = new StringBuilder();
@@ -47,7 +45,7 @@ public final class YamlWriter {
   /** With {@code inline} the cursor is where a first entry may start; else it is after a key. */
   private static void value(
       StringBuilder out, @Nullable Object given, String indent, boolean inline) {
-    Object value = given instanceof YamlNode node ? unwrap(node) : given;
+    Object value = given instanceof YamlNode node ? node.unwrap() : given;
     String lead = inline ? "" : "\n" + indent;
     if (value instanceof Map<?, ?> map && !map.isEmpty()) {
       for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -62,17 +60,9 @@ public final class YamlWriter {
         lead = indent;
       }
     } else {
-      out.append(inline ? "" : " ").append(leaf(value, indent)).append('\n');
+      String leaf = leaf(value, indent);
+      out.append(inline || leaf.isEmpty() ? "" : " ").append(leaf).append('\n');
     }
-  }
-
-  private static @Nullable Object unwrap(YamlNode node) {
-    if (node instanceof Mapping mapping) {
-      Map<String, YamlNode> map = new LinkedHashMap<>();
-      mapping.entries().forEach((key, entry) -> map.put(key, entry.value()));
-      return map;
-    }
-    return node instanceof Sequence sequence ? sequence.items() : node;
   }
 
   private static String leaf(@Nullable Object value, String indent) {

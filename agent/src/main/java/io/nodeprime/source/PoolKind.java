@@ -1,0 +1,41 @@
+package io.nodeprime.source;
+
+import java.util.Optional;
+
+/** The kinds of other systems that define a pool. Every version of each is read. */
+enum PoolKind {
+  MCM_MACHINE(Mcm.GROUP, "Machine"),
+  MCM_MACHINE_SET(Mcm.GROUP, "MachineSet"),
+  MCM_MACHINE_DEPLOYMENT(Mcm.GROUP, "MachineDeployment"),
+  MCM_MACHINE_CLASS(Mcm.GROUP, "MachineClass"),
+  SHOOT("core.gardener.cloud", "Shoot"),
+  NODE_POOL("karpenter.sh", "NodePool"),
+  CAPI_MACHINE_DEPLOYMENT("cluster.x-k8s.io", "MachineDeployment"),
+  KUBEADM_CONFIG_TEMPLATE("bootstrap.cluster.x-k8s.io", "KubeadmConfigTemplate"),
+  JOIN_CONFIGURATION("kubeadm.k8s.io", "JoinConfiguration"),
+  NODE_CONFIG("node.eks.aws", "NodeConfig"),
+  EKSCTL("eksctl.io", "ClusterConfig"),
+  INSTANCE_GROUP("kops.k8s.io", "InstanceGroup");
+
+  final String group;
+  final String kind;
+
+  PoolKind(String group, String kind) {
+    this.group = group;
+    this.kind = kind;
+  }
+
+  /** Whatever the letter case, so that the caller can report it. */
+  static Optional<PoolKind> of(String group, String kind) {
+    for (PoolKind known : values()) {
+      if (known.group.equalsIgnoreCase(group) && known.kind.equalsIgnoreCase(kind)) {
+        return Optional.of(known);
+      }
+    }
+    return Optional.empty();
+  }
+
+  Resource.Id named(String name) {
+    return new Resource.Id(group, kind, name);
+  }
+}

@@ -1,0 +1,229 @@
+# The JSON Schema of a native class. Schema.java adds the definition of spec.kubelet.
+# The reader takes any unquoted scalar as text and an empty section as absent, so the types do too.
+$schema: http://json-schema.org/draft-07/schema#
+title: nodeprime machine class
+description: What every node of one pool must look like before pods may land on it.
+type: object
+required: [apiVersion, kind]
+additionalProperties: false
+properties:
+  apiVersion:
+    description: The version of this format.
+    const: nodeprime.io/v1
+  kind:
+    description: The kind of document.
+    const: MachineClass
+  metadata:
+    description: Documents of one name merge in order. One with no name applies to every class.
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      name:
+        description: The class's name, which becomes the label nodeprime.io/class.
+        type: [string, number, boolean]
+        maxLength: 63
+        pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
+      namespace:
+        description: Ignored; tools such as Kustomize add it.
+      labels:
+        description: Ignored. The Node's labels go under spec.labels.
+        type: [object, "null"]
+      annotations:
+        description: Ignored. The Node's annotations go under spec.annotations.
+        type: [object, "null"]
+  spec:
+    description: The node's labels, annotations, taints, startup gates and kubelet settings.
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      labels:
+        description: >-
+          Labels of the Node. The kubelet sets those it may as it registers; the agent applies
+          reserved ones, such as node-role.kubernetes.io/*, before it releases the node.
+        type: [object, "null"]
+        propertyNames: {$ref: "#/definitions/key"}
+        additionalProperties: {$ref: "#/definitions/value"}
+      annotations:
+        description: Annotations of the Node, applied before the node is released.
+        allOf: [$ref: "#/definitions/annotations"]
+      initialAnnotations:
+        description: Annotations written once before release if absent, and never repaired.
+        allOf: [$ref: "#/definitions/annotations"]
+      taints:
+        description: Permanent taints, set at registration.
+        allOf: [$ref: "#/definitions/taints"]
+      initialTaints:
+        description: Taints set at registration, removed by someone else and never put back.
+        allOf: [$ref: "#/definitions/taints"]
+      retiredTaints:
+        description: Taints that machines with older files still register with; the agent may remove them.
+        allOf: [$ref: "#/definitions/taints"]
+      sync:
+        description: >-
+          Always keeps the Node in line with the class for its whole life. UntilReady stops at
+          release, for pools where a machine controller owns later changes.
+        enum: [Always, UntilReady, null]
+        default: Always
+      startup:
+        description: How a new node is held back and released.
+        type: [object, "null"]
+        additionalProperties: false
+        properties:
+          enabled:
+            description: With false there is no startup taint, and nothing waits on the agent.
+            type: [boolean, string, "null"]
+            pattern: '^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]|[Yy][Ee][Ss]|[Nn][Oo]|[Oo][Nn]|[Oo][Ff][Ff])$'
+            default: true
+          taint:
+            description: The taint that holds the node until the gates pass.
+            anyOf: [$ref: "#/definitions/taint", type: "null"]
+            default: nodeprime.io/uninitialized:NoSchedule
+          optional:
+            description: Keys of annotations and reserved labels that do not hold the node.
+            type: [array, "null"]
+            items: {$ref: "#/definitions/annotationKey"}
+          timeout:
+            description: How long the gates may take, from when this boot first saw the Node.
+            allOf: [$ref: "#/definitions/duration"]
+            default: 10m
+          onTimeout:
+            description: Whether a node whose gates are still shut at the timeout stays held.
+            enum: [Hold, Release, null]
+            default: Hold
+          onReboot:
+            description: With Gate, a node that boots again is tainted until the gates pass again.
+            enum: [Keep, Gate, null]
+            default: Keep
+          gates:
+            description: What must hold before release, besides the Node's Ready condition.
+            type: [array, "null"]
+            items: {$ref: "#/definitions/gate"}
+      kubelet: {$ref: "#/definitions/kubelet"}
+definitions:
+  text:
+    type: [string, number, boolean]
+  fact:
+    description: Text with a look-up such as ${v1.region} or ${v1.region:-default}.
+    type: string
+    pattern: '\$\{[^}]+\}'
+  key:
+    type: [string, number, boolean]
+    maxLength: 317
+    pattern: '^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'
+  annotationKey:
+    type: [string, number, boolean]
+    maxLength: 317
+    pattern: '^([A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'
+  value:
+    anyOf:
+      - type: [string, number, boolean, "null"]
+        minimum: 0
+        pattern: '^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$'
+      - $ref: "#/definitions/fact"
+  annotations:
+    type: [object, "null"]
+    propertyNames: {$ref: "#/definitions/annotationKey"}
+    additionalProperties:
+      type: [string, number, boolean, "null"]
+  duration:
+    type: [string, integer, "null"]
+    minimum: 0
+    maximum: 0
+    pattern: '^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$'
+  taints:
+    type: [array, "null"]
+    items: {$ref: "#/definitions/taint"}
+  taint:
+    description: key=value:Effect, key:Effect, or a mapping of key, value and effect.
+    type: [string, object]
+    pattern: '^[A-Za-z0-9][-A-Za-z0-9_./]*(=[-A-Za-z0-9_.]*(\$\{.*\}[-A-Za-z0-9_.]*)?)?:(NoSchedule|PreferNoSchedule|NoExecute)$'
+    required: [key, effect]
+    additionalProperties: false
+    properties:
+      key:
+        description: The taint's key.
+        allOf: [$ref: "#/definitions/key"]
+      value:
+        description: The taint's value; empty by default.
+        allOf: [$ref: "#/definitions/value"]
+      effect:
+        description: What the taint does to pods that do not tolerate it.
+        enum: [NoSchedule, PreferNoSchedule, NoExecute]
+  gate:
+    description: One check, and optionally its timing.
+    type: object
+    additionalProperties: false
+    oneOf:
+      - required: [daemonSet]
+      - required: [resource]
+      - required: [csiDriver]
+      - required: [condition]
+      - required: [taintGone]
+      - required: [systemdUnit]
+      - required: [file]
+      - required: [exec]
+      - required: [http]
+    properties:
+      daemonSet:
+        description: This DaemonSet, as namespace/name, has a ready pod on the node.
+        type: string
+        pattern: '^[-a-z0-9.]+/[-a-z0-9.]+$|\$\{'
+      resource:
+        description: The Node has this allocatable resource. A name alone asks for at least 1.
+        type: [string, object]
+        required: [name]
+        additionalProperties: false
+        properties:
+          name:
+            description: The resource, such as nvidia.com/gpu.
+            allOf: [$ref: "#/definitions/text"]
+          atLeast:
+            description: A quantity above zero, such as 1, 500m or 2Gi.
+            type: [string, number, "null"]
+            exclusiveMinimum: 0
+            default: 1
+      csiDriver:
+        description: The node's CSINode lists this driver.
+        allOf: [$ref: "#/definitions/text"]
+      condition:
+        description: The Node has this condition. A type alone asks for the status True.
+        type: [string, object]
+        required: [type]
+        additionalProperties: false
+        properties:
+          type:
+            description: The condition's type, such as NetworkUnavailable.
+            allOf: [$ref: "#/definitions/text"]
+          status:
+            description: The status to wait for.
+            enum: ["True", "False", Unknown, "true", "false", unknown, true, false, null]
+            default: "True"
+      taintGone:
+        description: The Node has no taint with this key.
+        anyOf: [$ref: "#/definitions/key", $ref: "#/definitions/fact"]
+      systemdUnit:
+        description: This systemd unit is active.
+        allOf: [$ref: "#/definitions/text"]
+      file:
+        description: This absolute path exists.
+        type: string
+        pattern: '^(/|\$\{)'
+      exec:
+        description: This program, run with these arguments and no shell, exits with status 0.
+        type: array
+        minItems: 1
+        items:
+          type: [string, number, boolean, "null"]
+      http:
+        description: A GET of this URL answers with a 2xx status.
+        type: string
+        pattern: '^(https?://|\$\{)'
+      stableFor:
+        description: How long the check must pass without a break.
+        allOf: [$ref: "#/definitions/duration"]
+      timeout:
+        description: Replaces startup.timeout for this gate.
+        allOf: [$ref: "#/definitions/duration"]
+      onTimeout:
+        description: Replaces startup.onTimeout for this gate.
+        enum: [Hold, Release, null]

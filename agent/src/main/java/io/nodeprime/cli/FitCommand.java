@@ -6,7 +6,7 @@ import io.nodeprime.scheduling.FitReport;
 import io.nodeprime.scheduling.Inventory;
 import io.nodeprime.scheduling.NodeFact;
 import io.nodeprime.source.JsonWriter;
-import java.io.IOException;
+
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ final class FitCommand implements Callable<Integer> {
   Output output = Output.TEXT;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     if (manifests.paths.isEmpty()) {
       throw Usage.error(spec, "name the workloads with -f FILE, -f DIR or -f -");
     }

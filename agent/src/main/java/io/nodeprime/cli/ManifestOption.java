@@ -3,7 +3,7 @@ package io.nodeprime.cli;
 import io.nodeprime.scheduling.Inventory;
 import io.nodeprime.scheduling.ManifestReader;
 import io.nodeprime.source.Problems;
-import java.io.IOException;
+
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ final class ManifestOption {
       description = "Workloads in YAML or JSON: a file, a directory tree, or - for standard input.")
   List<Path> paths = new ArrayList<>();
 
-  Inventory read(PrintWriter warnings) throws IOException {
+  Inventory read(PrintWriter warnings) {
     Problems problems = new Problems();
     Inventory inventory = ManifestReader.read(paths, problems);
     ClassOptions.report(problems, warnings);

@@ -42,6 +42,8 @@ final class WorkloadCommand implements Callable<Integer> {
     }
   }
 
+  private static final int KYVERNO_NAME_LIMIT = 63;
+
   @Spec CommandSpec spec;
   @Mixin ClassOptions classes;
   @Mixin ManifestOption manifests;
@@ -153,7 +155,7 @@ final class WorkloadCommand implements Callable<Integer> {
     }
   }
 
-  private String patches(Needs needs, PrintWriter err) throws IOException {
+  private String patches(Needs needs, PrintWriter err) {
     if (!manifests.paths.isEmpty()) {
       return Patches.keeping(needs, manifests.read(err)).stream()
           .map(YamlWriter::write)
@@ -172,8 +174,11 @@ final class WorkloadCommand implements Callable<Integer> {
     if (selector == null) {
       throw Usage.error(spec, "say which workloads the policy changes, as in -l app=wave-build");
     }
-    return new Policy(
-        name == null ? "nodeprime-workload-" + target.name() : name,
+    String policyName = name == null ? "nodeprime-workload-" + target.name() : name;
+    refuseIf(
+        format == Format.KYVERNO && policyName.length() > KYVERNO_NAME_LIMIT,
+        "Kyverno takes names of up to " + KYVERNO_NAME_LIMIT + " characters; give a shorter --name");
+    return new Policy(policyName,
         needs,
         Usage.parse(spec, "--selector", selector, LabelSelector::parse),
         kinds.isEmpty() ? List.of(WorkloadKind.values()) : kinds,

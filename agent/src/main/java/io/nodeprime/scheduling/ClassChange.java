@@ -8,6 +8,8 @@ import java.util.Optional;
 
 /** What replacing some classes with others does to workloads. Classes pair up by name. */
 final class ClassChange {
+  private static final Reason REMOVED = new Reason(Verdict.BLOCKED, "no new class has that name", "");
+
   private final List<ClassNode> before;
   private final List<ClassNode> after;
   private final Inventory inventory;
@@ -77,23 +79,26 @@ final class ClassChange {
         new Finding(Kind.EVICTED, workload, next.name(), certain, delay, message, reasons));
   }
 
+  /** A doubt that the change brings in counts as a possible loss. */
   private Optional<Finding> loss(
       Workload workload, ClassNode old, Optional<ClassNode> next, Truth landed) {
-    Optional<Placement> placement = next.map(node -> Scheduler.place(workload, node));
-    if (landed == Truth.NO || placement.filter(one -> one.fits() != Truth.NO).isPresent()) {
+    Placement placement =
+        next.map(node -> Scheduler.place(workload, node))
+            .orElseGet(() -> new Placement(old.name(), List.of(REMOVED), Optional.empty()));
+    List<Reason> causes = new ArrayList<>(placement.causes());
+    causes.removeAll(Scheduler.place(workload, old).reasons());
+    if (landed == Truth.NO || placement.fits() == Truth.YES || causes.isEmpty()) {
       return Optional.empty();
     }
-    boolean stranded = Scheduler.fitsAny(workload, after) == Truth.NO;
+    List<ClassNode> others = after.stream().filter(node -> !node.name().equals(old.name())).toList();
+    boolean stranded = Scheduler.fitsAny(workload, others) == Truth.NO;
     String message =
         workload
             + " no longer lands on class "
             + old.name()
             + (stranded ? ", nor on any other" : ", but has another");
-    List<Reason> reasons =
-        placement
-            .map(Placement::causes)
-            .orElse(List.of(new Reason(Verdict.BLOCKED, "no new class has that name", "")));
     Kind kind = stranded ? Kind.STRANDED : Kind.DISPLACED;
-    return Optional.of(Finding.of(kind, workload, old, landed == Truth.YES, message, reasons));
+    boolean certain = landed == Truth.YES && placement.fits() == Truth.NO;
+    return Optional.of(Finding.of(kind, workload, old, certain, message, causes));
   }
 }

@@ -4,7 +4,12 @@ import io.nodeprime.machineclass.BadInputException;
 import io.nodeprime.source.Problems;
 import io.nodeprime.source.YamlNode;
 import io.nodeprime.source.YamlReader;
+import io.nodeprime.host.IoErrors;
+import io.nodeprime.machineclass.Location;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemLoopException;
+import java.util.Objects;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +25,7 @@ final class ManifestFiles {
 
   private ManifestFiles() {}
 
-  static List<YamlNode> read(List<Path> paths, Problems problems) throws IOException {
+  static List<YamlNode> read(List<Path> paths, Problems problems) {
     Set<Path> files = new LinkedHashSet<>();
     for (Path path : paths) {
       files.addAll(!path.equals(STDIN) && Files.isDirectory(path) ? below(path) : List.of(path));
@@ -46,13 +51,22 @@ final class ManifestFiles {
   /**
    * Whole trees, since helm template and kustomize write nested ones. Hidden entries are skipped.
    */
-  private static List<Path> below(Path directory) throws IOException {
+  private static List<Path> below(Path directory) {
     try (Stream<Path> all = Files.walk(directory, FileVisitOption.FOLLOW_LINKS)) {
       return all.filter(path -> !Files.isDirectory(path))
           .filter(path -> path.toString().matches("(?is).*\\.(yaml|yml|json)"))
           .filter(path -> !("/" + directory.relativize(path)).contains("/."))
           .sorted()
           .toList();
+    } catch (IOException failure) {
+      throw unreadable(directory, failure);
+    } catch (UncheckedIOException failure) {
+      throw unreadable(directory, Objects.requireNonNull(failure.getCause()));
     }
+  }
+
+  private static BadInputException unreadable(Path directory, IOException failure) {
+    String what = IoErrors.describe(failure) + (failure instanceof FileSystemLoopException ? ": the links form a loop" : "");
+    return new BadInputException(Location.of(directory.toString()), "", "cannot read " + what + "; name the files instead");
   }
 }

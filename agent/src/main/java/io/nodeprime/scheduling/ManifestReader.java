@@ -7,7 +7,7 @@ import io.nodeprime.machineclass.Problem;
 import io.nodeprime.source.Field;
 import io.nodeprime.source.Problems;
 import io.nodeprime.source.YamlNode;
-import java.io.IOException;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ public final class ManifestReader {
    *
    * @throws BadInputException if there is no workload, as when a command before a pipe has failed
    */
-  public static Inventory read(List<Path> paths, Problems problems) throws IOException {
+  public static Inventory read(List<Path> paths, Problems problems) {
     ManifestReader reader = new ManifestReader();
     for (YamlNode document : ManifestFiles.read(paths, problems)) {
       reader.object(Field.of(document, problems), "");
@@ -70,9 +70,10 @@ public final class ManifestReader {
   private void workload(Field object, WorkloadKind kind) {
     YamlNode node = object.node();
     String phase = node.textAt("status", "phase").orElse("");
-    // A finished pod needs no node, and a static pod's mirror is no business of the scheduler's.
+    // Finished work needs no node, and a static pod's mirror is no business of the scheduler's.
     if (phase.equals("Succeeded")
         || phase.equals("Failed")
+ || node.find("status", "completionTime").isPresent()
         || node.find("metadata", "annotations", "kubernetes.io/config.mirror").isPresent()) {
       return;
     }

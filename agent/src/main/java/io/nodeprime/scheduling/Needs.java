@@ -80,14 +80,15 @@ public final class Needs {
     return spec;
   }
 
-  /** A time limit that is asked for replaces the old one, since eviction heeds the first match. */
+  /** A time limit that is asked for goes before the workload's own, since eviction heeds the first match. */
   private List<Toleration> joinedTo(List<Toleration> own) {
     List<Toleration> all = new ArrayList<>(own);
     for (Toleration needed : tolerations) {
-      if (all.stream().noneMatch(needed::differsOnlyInSeconds)) {
+      if (needed.seconds().isPresent() && !own.isEmpty()) {
+        all.removeIf(needed::differsOnlyInSeconds);
+        all.add(0, needed);
+      } else if (all.stream().noneMatch(needed::differsOnlyInSeconds)) {
         all.add(needed);
-      } else if (needed.seconds().isPresent()) {
-        all.replaceAll(old -> needed.differsOnlyInSeconds(old) ? needed : old);
       }
     }
     return all;

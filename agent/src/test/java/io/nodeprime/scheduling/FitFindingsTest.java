@@ -148,6 +148,15 @@ class FitFindingsTest {
   }
 
   @Test
+  void aDoubtThatTheChangeBringsInIsAPossibleStranding() {
+    String before = pool("p", "labels: {site: west}");
+    String after = pool("p", "labels: {site: '${v1.region}'}");
+    String manifests = pod("west", "nodeSelector: {site: west}") + pod("arm", "nodeSelector: {kubernetes.io/arch: arm64}");
+
+    assertThat(listed(change(before, after, manifests), "stranded")).containsExactly("west?");
+  }
+
+  @Test
   void aChangeIsJudgedByItsOwnHarm() {
     Path old = desk.write("old.yaml", pool("a", "") + pool("b", ""));
     String tainted = pool("a", "taints: ['x:NoSchedule']");

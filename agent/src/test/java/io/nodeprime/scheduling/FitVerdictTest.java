@@ -87,6 +87,13 @@ class FitVerdictTest {
   }
 
   @Test
+  void everyPodToleratesANodeThatIsDownForFiveMinutes() {
+    JsonNode answer = answer(pool("p", ""), "", "--taint=node.kubernetes.io/unreachable:NoExecute");
+
+    assertThat(answer.get("afterSeconds").asInt()).isEqualTo(300);
+  }
+
+  @Test
   void theShortestOfSeveralTaintsLimitsCounts() {
     JsonNode answer =
         answer(

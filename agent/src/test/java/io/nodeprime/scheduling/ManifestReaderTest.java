@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.stefanbirkner.systemlambda.SystemLambda;
 import io.nodeprime.cli.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,6 +73,16 @@ class ManifestReaderTest {
     assertThat(cli.status()).isZero();
     assertThat(desk.fit(ANY, "apiVersion: v1\nkind: Pod\nspec: {}\n".repeat(2)).status())
         .isEqualTo(2);
+  }
+
+  @Test
+  void aTreeThatCannotBeWalkedIsBadInputAndNotAnAnswer() throws IOException {
+    Files.createSymbolicLink(desk.directory().resolve("loop"), desk.directory());
+
+    Cli cli = desk.fit(ANY, pod("web", ""), "-f", desk.directory());
+
+    assertThat(cli.err()).contains("the links form a loop");
+    assertThat(cli.status()).isEqualTo(2);
   }
 
   @Test

@@ -84,6 +84,15 @@ class WorkloadCommandTest {
   }
 
   @Test
+  void aTimeLimitInAPatchGoesBeforeTheTolerationsThatWouldHideIt() {
+    Path file = desk.write("app.yaml", daemonSet("a", "tolerations: [{operator: Exists}]"));
+
+    String patch = desk.workload(GPU, "--as=patch", "--toleration-seconds=60", "-f", file).out();
+
+    assertThat(desk.fit(GPU, patch).out()).contains("evicted after 1m");
+  }
+
+  @Test
   void aPatchByNameWarnsThatItReplacesLists() {
     Cli cli = desk.workload(GPU, "--as=patch", "--kind=cronjob", "--name=nightly");
 

@@ -6,7 +6,6 @@ import io.nodeprime.scheduling.FitReport;
 import io.nodeprime.scheduling.Inventory;
 import io.nodeprime.scheduling.NodeFact;
 import io.nodeprime.source.JsonWriter;
-
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;

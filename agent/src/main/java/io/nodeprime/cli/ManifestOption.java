@@ -3,7 +3,6 @@ package io.nodeprime.cli;
 import io.nodeprime.scheduling.Inventory;
 import io.nodeprime.scheduling.ManifestReader;
 import io.nodeprime.source.Problems;
-
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;

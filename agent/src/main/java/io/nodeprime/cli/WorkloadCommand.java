@@ -177,8 +177,11 @@ final class WorkloadCommand implements Callable<Integer> {
     String policyName = name == null ? "nodeprime-workload-" + target.name() : name;
     refuseIf(
         format == Format.KYVERNO && policyName.length() > KYVERNO_NAME_LIMIT,
-        "Kyverno takes names of up to " + KYVERNO_NAME_LIMIT + " characters; give a shorter --name");
-    return new Policy(policyName,
+        "Kyverno takes names of up to "
+            + KYVERNO_NAME_LIMIT
+            + " characters; give a shorter --name");
+    return new Policy(
+        policyName,
         needs,
         Usage.parse(spec, "--selector", selector, LabelSelector::parse),
         kinds.isEmpty() ? List.of(WorkloadKind.values()) : kinds,

@@ -8,7 +8,8 @@ import java.util.Optional;
 
 /** What replacing some classes with others does to workloads. Classes pair up by name. */
 final class ClassChange {
-  private static final Reason REMOVED = new Reason(Verdict.BLOCKED, "no new class has that name", "");
+  private static final Reason REMOVED =
+      new Reason(Verdict.BLOCKED, "no new class has that name", "");
 
   private final List<ClassNode> before;
   private final List<ClassNode> after;
@@ -90,7 +91,8 @@ final class ClassChange {
     if (landed == Truth.NO || placement.fits() == Truth.YES || causes.isEmpty()) {
       return Optional.empty();
     }
-    List<ClassNode> others = after.stream().filter(node -> !node.name().equals(old.name())).toList();
+    List<ClassNode> others =
+        after.stream().filter(node -> !node.name().equals(old.name())).toList();
     boolean stranded = Scheduler.fitsAny(workload, others) == Truth.NO;
     String message =
         workload

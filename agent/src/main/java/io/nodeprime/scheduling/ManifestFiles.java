@@ -1,21 +1,21 @@
 package io.nodeprime.scheduling;
 
+import io.nodeprime.host.IoErrors;
 import io.nodeprime.machineclass.BadInputException;
+import io.nodeprime.machineclass.Location;
 import io.nodeprime.source.Problems;
 import io.nodeprime.source.YamlNode;
 import io.nodeprime.source.YamlReader;
-import io.nodeprime.host.IoErrors;
-import io.nodeprime.machineclass.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemLoopException;
-import java.util.Objects;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -66,7 +66,10 @@ final class ManifestFiles {
   }
 
   private static BadInputException unreadable(Path directory, IOException failure) {
-    String what = IoErrors.describe(failure) + (failure instanceof FileSystemLoopException ? ": the links form a loop" : "");
-    return new BadInputException(Location.of(directory.toString()), "", "cannot read " + what + "; name the files instead");
+    String what =
+        IoErrors.describe(failure)
+            + (failure instanceof FileSystemLoopException ? ": the links form a loop" : "");
+    return new BadInputException(
+        Location.of(directory.toString()), "", "cannot read " + what + "; name the files instead");
   }
 }

@@ -7,7 +7,6 @@ import io.nodeprime.machineclass.Problem;
 import io.nodeprime.source.Field;
 import io.nodeprime.source.Problems;
 import io.nodeprime.source.YamlNode;
-
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -73,7 +72,7 @@ public final class ManifestReader {
     // Finished work needs no node, and a static pod's mirror is no business of the scheduler's.
     if (phase.equals("Succeeded")
         || phase.equals("Failed")
- || node.find("status", "completionTime").isPresent()
+        || node.find("status", "completionTime").isPresent()
         || node.find("metadata", "annotations", "kubernetes.io/config.mirror").isPresent()) {
       return;
     }

@@ -80,7 +80,10 @@ public final class Needs {
     return spec;
   }
 
-  /** A time limit that is asked for goes before the workload's own, since eviction heeds the first match. */
+  /**
+   * A time limit that is asked for goes before the workload's own, since eviction heeds the first
+   * match.
+   */
   private List<Toleration> joinedTo(List<Toleration> own) {
     List<Toleration> all = new ArrayList<>(own);
     for (Toleration needed : tolerations) {

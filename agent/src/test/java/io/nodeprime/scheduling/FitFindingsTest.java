@@ -151,7 +151,9 @@ class FitFindingsTest {
   void aDoubtThatTheChangeBringsInIsAPossibleStranding() {
     String before = pool("p", "labels: {site: west}");
     String after = pool("p", "labels: {site: '${v1.region}'}");
-    String manifests = pod("west", "nodeSelector: {site: west}") + pod("arm", "nodeSelector: {kubernetes.io/arch: arm64}");
+    String manifests =
+        pod("west", "nodeSelector: {site: west}")
+            + pod("arm", "nodeSelector: {kubernetes.io/arch: arm64}");
 
     assertThat(listed(change(before, after, manifests), "stranded")).containsExactly("west?");
   }

@@ -10,17 +10,25 @@ final class SyntaxErrors {
   static String explain(MarkedYAMLException failure, String text) {
     String problem = String.valueOf(failure.getProblem());
     String context = String.valueOf(failure.getContext());
-    String line = line(text, failure.getProblemMark());
+    int number = failure.getProblemMark().getLine();
+    String line = line(text, number);
     Mark opening = failure.getContextMark();
     String from = opening == null ? "" : " on line " + (opening.getLine() + 1);
     if (problem.contains("(TAB)") || line.stripLeading().length() < line.length() - indent(line)) {
       return "YAML does not allow a tab here; use spaces";
     }
-    if (line.startsWith("<<<<<<<") || line.startsWith("=======")) {
-      return "this is the marker of a merge conflict; resolve the conflict";
+    if (text.startsWith("<<<<<<< ") || text.contains("\n<<<<<<< ")) {
+      return "the file holds the <<<<<<< marker of a merge conflict; resolve the conflict";
     }
-    if (line.contains("\u00a0")) {
-      return "the line holds a no-break space (U+00A0); replace it with an ordinary space";
+    // A no-break space after a colon joins two lines, and the parser stops at the second.
+    if (line.contains("\u00a0") || line(text, number - 1).contains("\u00a0")) {
+      return "this line or the one above holds a no-break space (U+00A0); use an ordinary space";
+    }
+    if (line.startsWith("```")) {
+      return "this is a Markdown fence; remove the line";
+    }
+    if (text.stripLeading().startsWith("//")) {
+      return "neither YAML nor JSON has // comments; start a comment with #";
     }
     if (line.contains("{{") || line.contains("{%")) {
       return "not valid YAML; if this is a template, fill it in first";
@@ -58,7 +66,7 @@ final class SyntaxErrors {
     return spaces;
   }
 
-  private static String line(String text, Mark mark) {
-    return text.lines().skip(mark.getLine()).findFirst().orElse("");
+  private static String line(String text, int number) {
+    return text.lines().skip(Math.max(number, 0)).findFirst().orElse("");
   }
 }

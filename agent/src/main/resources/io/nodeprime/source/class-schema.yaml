@@ -71,8 +71,7 @@ properties:
         properties:
           enabled:
             description: With false there is no startup taint, and nothing waits on the agent.
-            type: [boolean, string, "null"]
-            pattern: '^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]|[Yy][Ee][Ss]|[Nn][Oo]|[Oo][Nn]|[Oo][Ff][Ff])$'
+            allOf: [$ref: "#/definitions/boolean"]
             default: true
           taint:
             description: The taint that holds the node until the gates pass.
@@ -100,8 +99,11 @@ properties:
             items: {$ref: "#/definitions/gate"}
       kubelet: {$ref: "#/definitions/kubelet"}
 definitions:
-  text:
-    type: [string, number, boolean]
+  boolean:
+    type: [boolean, string, "null"]
+    pattern: '^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]|[Yy][Ee][Ss]|[Nn][Oo]|[Oo][Nn]|[Oo][Ff][Ff])$'
+  keyOrFact:
+    anyOf: [$ref: "#/definitions/key", $ref: "#/definitions/fact"]
   fact:
     description: Text with a look-up such as ${v1.region} or ${v1.region:-default}.
     type: string
@@ -170,13 +172,13 @@ definitions:
         pattern: '^[-a-z0-9.]+/[-a-z0-9.]+$|\$\{'
       resource:
         description: The Node has this allocatable resource. A name alone asks for at least 1.
-        type: [string, object]
+        anyOf: [type: object, $ref: "#/definitions/keyOrFact"]
         required: [name]
         additionalProperties: false
         properties:
           name:
             description: The resource, such as nvidia.com/gpu.
-            allOf: [$ref: "#/definitions/text"]
+            allOf: [$ref: "#/definitions/keyOrFact"]
           atLeast:
             description: A quantity above zero, such as 1, 500m or 2Gi.
             type: [string, number, "null"]
@@ -184,26 +186,28 @@ definitions:
             default: 1
       csiDriver:
         description: The node's CSINode lists this driver.
-        allOf: [$ref: "#/definitions/text"]
+        type: [string, number, boolean]
+        pattern: '^[A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?$|\$\{'
       condition:
         description: The Node has this condition. A type alone asks for the status True.
-        type: [string, object]
+        anyOf: [type: object, $ref: "#/definitions/keyOrFact"]
         required: [type]
         additionalProperties: false
         properties:
           type:
             description: The condition's type, such as NetworkUnavailable.
-            allOf: [$ref: "#/definitions/text"]
+            allOf: [$ref: "#/definitions/keyOrFact"]
           status:
             description: The status to wait for.
             enum: ["True", "False", Unknown, "true", "false", unknown, true, false, null]
             default: "True"
       taintGone:
         description: The Node has no taint with this key.
-        anyOf: [$ref: "#/definitions/key", $ref: "#/definitions/fact"]
+        allOf: [$ref: "#/definitions/keyOrFact"]
       systemdUnit:
         description: This systemd unit is active.
-        allOf: [$ref: "#/definitions/text"]
+        type: [string, number, boolean]
+        pattern: '^[A-Za-z0-9_:\\][-A-Za-z0-9_:.@\\]*$|\$\{'
       file:
         description: This absolute path exists.
         type: string

@@ -4,7 +4,6 @@ import io.nodeprime.machineclass.Check;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.Quantity;
 import io.nodeprime.source.YamlNode.Mapping;
-import io.nodeprime.source.YamlNode.Scalar;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -135,8 +134,9 @@ final class CheckReader {
   }
 
   private static Optional<Check> exec(Field field) {
-    if (field.node() instanceof Scalar) {
-      field.error("no shell reads this; write a list of arguments, as in [nvidia-smi, -L]");
+    if (!(field.node() instanceof YamlNode.Sequence)) {
+      field.error(
+          "this is not a list, and no shell reads it; write the arguments as in [nvidia-smi, -L]");
       return Optional.empty();
     }
     List<Field> items = field.items();

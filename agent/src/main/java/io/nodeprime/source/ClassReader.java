@@ -8,6 +8,7 @@ import io.nodeprime.source.TaintSection.Role;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads the merged {@code spec} of one class. */
 final class ClassReader {
@@ -27,7 +28,7 @@ final class ClassReader {
 
   /** The class without its faulty parts, which are reported on their fields. */
   static MachineClass read(String name, Layers spec) {
-    spec.only(FIELDS);
+    spec.fields().forEach(layer -> layer.only(FIELDS, ClassReader::rightPlace));
     Map<Provenance.Entry, Provenance.Origin> origins = new HashMap<>();
     TaintSection taints = new TaintSection(spec, origins);
     MetadataSection metadata = new MetadataSection(name, spec, origins);
@@ -45,6 +46,14 @@ final class ClassReader {
         startup,
         KubeletSection.read(spec.get("kubelet")),
         new Provenance(origins));
+  }
+
+  private static Optional<String> rightPlace(String key) {
+    if (key.equals("startupTaints")) {
+      return Optional.of("use initialTaints for taints that someone else removes");
+    }
+    boolean ofStartup = StartupSection.FIELDS.contains(key) && !key.equals("taint");
+    return ofStartup ? Optional.of("indent it under startup") : Optional.empty();
   }
 
   /** A pool's owner sets only the default, so a native document wins wherever it stands. */

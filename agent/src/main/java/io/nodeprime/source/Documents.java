@@ -93,6 +93,16 @@ final class Documents {
       root.get("kind").required("for a native class, add kind: " + ClassDocument.KIND);
     } else if (known.isEmpty()) {
       skipped.add(resource);
+      PoolKind.near(resource.group(), resource.kind())
+          .ifPresent(
+              meant ->
+                  root.get("kind")
+                      .warn(
+                          "this object is skipped; did you mean "
+                              + meant.kind
+                              + " of "
+                              + meant.group
+                              + "?"));
     } else if (!known.get().kind.equals(resource.kind())) {
       root.get("kind").oneOf(known.get().kind);
     } else if (!known.get().group.equals(resource.group())) {

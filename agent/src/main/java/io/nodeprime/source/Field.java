@@ -108,6 +108,11 @@ public final class Field {
 
   /** Reports each key of this mapping that is not among the known ones, if the file is ours. */
   public Field only(Collection<String> known) {
+    return only(known, key -> Optional.empty());
+  }
+
+  /** As {@link #only(Collection)}, with a fix of the caller's for keys that belong elsewhere. */
+  Field only(Collection<String> known, Function<String, Optional<String>> fix) {
     if (scope.source() == Source.FOREIGN) {
       return this;
     }
@@ -115,7 +120,9 @@ public final class Field {
         .forEach(
             (key, entry) -> {
               if (!known.contains(key)) {
-                child(key, entry).keyError("unknown field; " + unknownFix(key, known));
+                child(key, entry)
+                    .keyError(
+                        "unknown field; " + fix.apply(key).orElseGet(() -> unknownFix(key, known)));
               }
             });
     return this;

@@ -15,7 +15,10 @@ final class NativeDocuments {
 
   /** Faults here stop every class, since it is not sure which one the document is meant for. */
   static ClassDocument read(Field document) {
-    document.only(FIELDS);
+    document.only(
+        FIELDS,
+        key ->
+            Optional.of("indent it under spec").filter(unused -> ClassReader.FIELDS.contains(key)));
     document
         .get("apiVersion")
         .required("add apiVersion: " + ClassDocument.API_VERSION)

@@ -1,5 +1,6 @@
 package io.nodeprime.source;
 
+import java.util.List;
 import java.util.Optional;
 
 /** The kinds of other systems that define a pool. Every version of each is read. */
@@ -33,6 +34,23 @@ enum PoolKind {
       }
     }
     return Optional.empty();
+  }
+
+  /** The kind that has this group or this kind, and nearly the other. */
+  static Optional<PoolKind> near(String group, String kind) {
+    for (PoolKind known : values()) {
+      if ((known.group.equals(group) && isSlip(kind, known.kind))
+          || (known.kind.equals(kind) && isSlip(group, known.group))) {
+        return Optional.of(known);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The first letter keeps kubeadm's InitConfiguration apart from its JoinConfiguration. */
+  private static boolean isSlip(String word, String meant) {
+    return word.startsWith(meant.substring(0, 1))
+        && Spelling.closest(word, List.of(meant)).isPresent();
   }
 
   Resource.Id named(String name) {

@@ -85,6 +85,10 @@ public final class Sources {
   }
 
   private List<Path> expand(Path path) {
+    // As from an unset shell variable. Java would take it for the working directory.
+    if (path.toString().isEmpty()) {
+      throw new BadInputException(Location.of("-c"), "", "the path is empty; name a file");
+    }
     if (mayBeAbsent && Files.notExists(path, LinkOption.NOFOLLOW_LINKS)) {
       return List.of();
     }

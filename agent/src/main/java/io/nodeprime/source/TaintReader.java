@@ -5,10 +5,13 @@ import io.nodeprime.machineclass.Taint;
 import io.nodeprime.source.YamlNode.Mapping;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Reads one taint, in kubectl's string form or as key, value and effect. */
 final class TaintReader {
   static final List<String> FIELDS = List.of("key", "value", "effect");
+
+  private static final Pattern SEVERAL = Pattern.compile("(?:NoSchedule|NoExecute)[, ]+\\w");
 
   private TaintReader() {}
 
@@ -32,6 +35,10 @@ final class TaintReader {
   private static Optional<Taint> fromText(Field field) {
     if (field.isPerInstance() && !hasFactsOnlyInValue(field.raw().orElse(""))) {
       field.error("only a taint's value can be a fact; write key=${path}:Effect");
+      return Optional.empty();
+    }
+    if (field.raw().filter(text -> SEVERAL.matcher(text).find()).isPresent()) {
+      field.error("these are several taints; give each its own item of the list");
       return Optional.empty();
     }
     try {

@@ -69,6 +69,7 @@ class ValidateCommandTest {
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.out()).contains("\"valid\": false", "no such file");
     assertThat(Cli.run("validate", "--root", root).err()).contains("name it with -c");
+    assertThat(Cli.run("validate", "-c", "").err()).contains("the path is empty");
   }
 
   @Test

@@ -141,6 +141,8 @@ class ClassReaderTest {
       {annotations: {a: b}, initialAnnotations: {a: b}} | also under annotations
       taints: a:NoSchedule                             | expected a list
       taints: ['']                                     | the taint is empty
+      taints: ['a:NoSchedule,b:NoExecute']             | several taints
+      gates: []                                        | indent it under startup
       taints: [a=b]                                    | has no effect
       taints: [a:noschedule]                           | is not a taint effect
       taints: [a=b: NoSchedule]                        | no space after the colon
@@ -167,7 +169,7 @@ class ClassReaderTest {
       startup: {gates: [resource: {name: a, atLeast: 0}]}     | not a quantity above zero
       startup: {gates: [condition: {type: A, status: Ok}]}    | is not a status
       startup: {gates: [systemdUnit: --help]}          | not a unit's name
-      startup: {gates: [exec: nvidia-smi -L]}          | no shell reads this
+      startup: {gates: [exec: nvidia-smi -L]}          | no shell reads it
       startup: {gates: [exec: []]}                     | the command is empty
       startup: {gates: [http: 'localhost:80']}         | not an http or https URL
       startup: {gates: [http: 'http://u:p@localhost']} | never sent

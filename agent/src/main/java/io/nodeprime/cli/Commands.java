@@ -21,6 +21,9 @@ final class Commands {
     Map<String, Class<?>> all = new LinkedHashMap<>();
     all.put("validate", ValidateCommand.class);
     all.put("render", RenderCommand.class);
+    all.put("run", RunCommand.class);
+    all.put("status", StatusCommand.class);
+    all.put("manifests", ManifestsCommand.class);
     all.put("convert", ConvertCommand.class);
     all.put("workload", WorkloadCommand.class);
     all.put("fit", FitCommand.class);

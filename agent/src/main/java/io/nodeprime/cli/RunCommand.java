@@ -1,0 +1,112 @@
+package io.nodeprime.cli;
+
+import io.nodeprime.host.Root;
+import io.nodeprime.kubelet.HostKubelet;
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.reconcile.Agent;
+import io.nodeprime.reconcile.Machine;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    description =
+        "Apply annotations and reserved labels, wait for the gates, release the node, and keep it in sync.")
+final class RunCommand implements Callable<Integer>, Machine {
+  private static final String TAINT_KUBECONFIG = "NODEPRIME_TAINT_KUBECONFIG";
+
+  @Spec CommandSpec spec;
+  @Mixin ClassOptions classes;
+  @Mixin RootOption root;
+  @Mixin KubeletOptions kubelet;
+
+  @Option(
+      names = "--once",
+      description = "Exit when the node is released (0) or its deadline passes (3).")
+  boolean once;
+
+  @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: the kubelet's.")
+  @Nullable Path kubeconfig;
+
+  @Option(
+      names = "--node-name",
+      paramLabel = "NAME",
+      description = "Default: the name that the kubelet registers.")
+  @Nullable String nodeName;
+
+  @Option(
+      names = "--taint-kubeconfig",
+      paramLabel = "FILE",
+      description =
+          "Change taints and reserved labels with this credential, not the delegate. Default: "
+              + TAINT_KUBECONFIG
+              + ".")
+  @Nullable Path taintKubeconfig;
+
+  @Override
+  public Integer call() throws IOException {
+    if (nodeName != null) {
+      nodeName = nodeName.strip().toLowerCase(Locale.ROOT);
+      Optional<String> problem = Names.objectNameProblem(nodeName);
+      if (problem.isPresent()) {
+        throw new ParameterException(spec.commandLine(), "--node-name: " + problem.get());
+      }
+    }
+    if (taintKubeconfig == null) {
+      taintKubeconfig =
+          kubelet.settings(root()).get(TAINT_KUBECONFIG).map(root()::resolve).orElse(null);
+    }
+    // A signal is how the service ends, but with --once it means that the work was not done.
+    try (Termination termination = new Termination(once ? Exit.FAILED : Exit.DONE)) {
+      try {
+        return new Agent(this, System.getenv(), spec.commandLine().getErr()).run(once)
+            ? Exit.DONE
+            : Exit.HELD;
+      } catch (InterruptedException stopped) {
+        return termination.status();
+      }
+    }
+  }
+
+  @Override
+  public Root root() {
+    return root.root();
+  }
+
+  @Override
+  public MachineClass readClass() {
+    return classes.forMachine(root(), spec.commandLine().getErr());
+  }
+
+  @Override
+  public List<Path> classPaths() {
+    return classes.paths(root());
+  }
+
+  @Override
+  public Identity identity(MachineClass machineClass) throws IOException {
+    if (kubeconfig != null && nodeName != null) {
+      return new Identity(kubeconfig, nodeName);
+    }
+    HostKubelet host = kubelet.host(root());
+    return new Identity(
+        kubeconfig == null ? host.kubeconfig(machineClass) : kubeconfig,
+        nodeName == null ? host.nodeName(machineClass) : nodeName);
+  }
+
+  @Override
+  public Optional<Path> taintKubeconfig() {
+    return Optional.ofNullable(taintKubeconfig);
+  }
+}

@@ -1,0 +1,53 @@
+package io.nodeprime.cli;
+
+import io.nodeprime.host.Boot;
+import io.nodeprime.report.Status;
+import io.nodeprime.report.StatusView;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(description = "Show what this node waits for, and why.")
+final class StatusCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin RootOption root;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FORMAT",
+      description = "text (the default) or json.")
+  Output output = Output.TEXT;
+
+  @Option(
+      names = "--check",
+      description =
+          "Exit with 0 only if the node is released: 1 while it waits, 3 once it is held.")
+  boolean check;
+
+  @Override
+  public Integer call() throws IOException {
+    Boot boot = new Boot(root.root());
+    Status status =
+        Status.read(root.root(), boot.id())
+            .orElseThrow(
+                () ->
+                    new IOException(
+                        "the agent has not reported on this boot (no "
+                            + root.root().resolve(Status.FILE)
+                            + " from it); see: journalctl -b -u nodeprime -u kubelet"));
+    StatusView view =
+        new StatusView(status, boot.uptime(), ProcessHandle.of(status.pid()).isPresent());
+    spec.commandLine().getOut().println(output == Output.JSON ? view.json() : view.text());
+    return !check
+        ? Exit.DONE
+        : switch (status.report().phase()) {
+          case RELEASED -> Exit.DONE;
+          case HELD -> Exit.HELD;
+          case STARTING, WAITING -> Exit.FAILED;
+        };
+  }
+}

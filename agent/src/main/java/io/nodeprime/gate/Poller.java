@@ -1,0 +1,80 @@
+package io.nodeprime.gate;
+
+import io.nodeprime.cluster.NodeView;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** Repeats a slow check on its own thread, so that no gate waits for another. */
+final class Poller implements Probe {
+  /** After this long the node is stuck rather than starting, and is checked less often. */
+  private static final Duration EAGER = Duration.ofMinutes(10);
+
+  private static final int SLOWDOWN = 5;
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(2);
+
+  private final Semaphore pokes = new Semaphore(0);
+  private final Thread thread;
+  private volatile Verdict latest = Verdict.UNCHECKED;
+
+  Poller(Slow check, Duration interval, Runnable onChange) {
+    thread = new Thread(() -> poll(check, interval, onChange), "gate");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public Verdict verdict(NodeView node) {
+    return latest;
+  }
+
+  /** Checks now rather than at the end of the interval. */
+  void poke() {
+    pokes.release();
+  }
+
+  void stop() {
+    thread.interrupt();
+  }
+
+  /** Gives a stopped check the time to kill its command. */
+  void awaitEnd() {
+    try {
+      thread.join(STOP_LIMIT.toMillis());
+    } catch (InterruptedException again) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void poll(Slow check, Duration interval, Runnable onChange) {
+    long started = System.nanoTime();
+    try {
+      while (true) {
+        pokes.drainPermits();
+        Verdict verdict = safely(check);
+        if (!gist(verdict).equals(gist(latest))) {
+          latest = verdict;
+          onChange.run();
+        }
+        int factor = System.nanoTime() - started > EAGER.toNanos() ? SLOWDOWN : 1;
+        boolean unused = pokes.tryAcquire(factor * interval.toMillis(), TimeUnit.MILLISECONDS);
+      }
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static Verdict safely(Slow check) throws InterruptedException {
+    try {
+      return check.check();
+    } catch (RuntimeException bug) {
+      return Verdict.shut("the check itself failed with " + bug.getClass().getName());
+    }
+  }
+
+  /** Without the numbers in quoted output: a timestamp or process ID there is not news. */
+  private static String gist(Verdict verdict) {
+    String[] parts = verdict.cause().split(": ", 2);
+    return verdict.state() + parts[0] + (parts.length > 1 ? parts[1].replaceAll("\\d+", "") : "");
+  }
+}

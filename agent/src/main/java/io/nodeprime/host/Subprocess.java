@@ -1,0 +1,116 @@
+package io.nodeprime.host;
+
+import io.nodeprime.machineclass.Durations;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A program that ran to its end, with no shell, within a time limit, and with its output bounded.
+ *
+ * @param out the start of its standard output
+ * @param err the start of its standard error
+ */
+public record Subprocess(int status, String out, String err) {
+  private static final int MAX_BYTES = 64 * 1024;
+
+  /** Inherited by every descendant, so that one whose parent has gone can still be found. */
+  private static final String MARK = "NODEPRIME_SUBPROCESS";
+
+  /** A child that outlives the program can hold its pipes open for ever. */
+  private static final long DRAIN_MILLIS = 1000;
+
+  /**
+   * Runs a command. At the limit, or on interrupt, it is killed with all its descendants.
+   *
+   * @param environment added to ours, from which systemd's notification variables are removed
+   * @throws IOException if it cannot start or does not end in time; the message omits its arguments
+   */
+  public static Subprocess run(
+      List<String> command, Map<String, String> environment, Duration limit)
+      throws IOException, InterruptedException {
+    String mark = UUID.randomUUID().toString();
+    ProcessBuilder builder = new ProcessBuilder(command).redirectInput(new File("/dev/null"));
+    builder
+        .environment()
+        .keySet()
+        .removeAll(List.of("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID"));
+    builder.environment().putAll(environment);
+    builder.environment().put(MARK, mark);
+    Process process = builder.start();
+    Drain out = new Drain(process.getInputStream());
+    Drain err = new Drain(process.getErrorStream());
+    boolean ended = false;
+    try {
+      ended = process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } finally {
+      if (!ended) {
+        killWithDescendants(process, mark);
+      }
+    }
+    if (!ended) {
+      throw new IOException("did not end within " + Durations.format(limit) + " and was killed");
+    }
+    return new Subprocess(process.exitValue(), out.text(), err.text());
+  }
+
+  /** The last line that it printed, preferring standard error; empty if it printed nothing. */
+  public String lastLine() {
+    String text = (err.isBlank() ? out : err).strip();
+    return text.substring(text.lastIndexOf('\n') + 1).strip();
+  }
+
+  private static void killWithDescendants(Process process, String mark) {
+    List<ProcessHandle> doomed = new ArrayList<>(process.descendants().toList());
+    process.toHandle().destroyForcibly();
+    ProcessHandle.allProcesses().filter(other -> carries(other, mark)).forEach(doomed::add);
+    doomed.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private static boolean carries(ProcessHandle process, String mark) {
+    try {
+      byte[] environment = Files.readAllBytes(Path.of("/proc/" + process.pid() + "/environ"));
+      return new String(environment, StandardCharsets.ISO_8859_1).contains(MARK + "=" + mark);
+    } catch (IOException goneOrNotOurs) {
+      return false;
+    }
+  }
+
+  /** Reads a pipe to its end so that the writer never blocks, keeping only the start. */
+  private static final class Drain {
+    private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+    private final Thread reader;
+
+    Drain(InputStream pipe) {
+      reader = new Thread(() -> read(pipe), "subprocess-output");
+      reader.setDaemon(true);
+      reader.start();
+    }
+
+    private void read(InputStream pipe) {
+      byte[] buffer = new byte[4096];
+      try (pipe) {
+        for (int count = pipe.read(buffer); count >= 0; count = pipe.read(buffer)) {
+          kept.write(buffer, 0, Math.min(count, MAX_BYTES - kept.size()));
+        }
+      } catch (IOException closed) {
+        // The program has gone; what it printed until then is kept.
+      }
+    }
+
+    String text() throws InterruptedException {
+      reader.join(DRAIN_MILLIS);
+      return kept.toString(StandardCharsets.UTF_8);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.nodeprime.machineclass;
+
+import io.nodeprime.machineclass.Provenance.Entry;
+import io.nodeprime.machineclass.Provenance.Kind;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * The part of a class that the cluster holds. It has no field for a gate, a command or a kubelet
+ * setting, so publishing one can never run anything on a node.
+ *
+ * @param perInstance entries whose value each machine keeps from its own files; the other fields
+ *     leave them out
+ */
+public record PublishedClass(
+    String name,
+    Map<String, String> labels,
+    Map<String, String> annotations,
+    List<Taint> taints,
+    List<Taint> retiredTaints,
+    Set<Entry> perInstance) {
+
+  public static PublishedClass of(MachineClass source) {
+    Set<Entry> perInstance = new HashSet<>();
+    Map<String, String> labels = fixed(source, Kind.LABEL, source.labels(), perInstance);
+    Map<String, String> notes = fixed(source, Kind.ANNOTATION, source.annotations(), perInstance);
+    Map<String, Taint> taints = fixed(source, Kind.TAINT, bySlot(source.taints()), perInstance);
+    return new PublishedClass(
+        source.name(),
+        labels,
+        notes,
+        taints.values().stream().sorted().toList(),
+        source.retiredTaints(),
+        Set.copyOf(perInstance));
+  }
+
+  /** The sorted keys, or for taints the slots, of one kind of per-instance entry. */
+  public List<String> perInstance(Kind kind) {
+    return perInstance.stream().filter(e -> e.kind() == kind).map(Entry::key).sorted().toList();
+  }
+
+  /** Whether a node of this class may have this label. */
+  public boolean lists(String key, String value) {
+    return value.equals(labels.get(key)) || perInstance.contains(new Entry(Kind.LABEL, key));
+  }
+
+  /** Whether this is one of the class's permanent taints. */
+  public boolean lists(Taint taint) {
+    return taints.contains(taint) || perInstance.contains(new Entry(Kind.TAINT, taint.slot()));
+  }
+
+  /**
+   * The machine's class with these labels, annotations and taints in place of its own. It keeps its
+   * per-instance values, and what nameless documents add under other keys.
+   */
+  public MachineClass over(MachineClass local) {
+    return new MachineClass(
+        local.name(),
+        overlay(local, Kind.LABEL, local.labels(), labels),
+        overlay(local, Kind.ANNOTATION, local.annotations(), annotations),
+        local.initialAnnotations(),
+        List.copyOf(overlay(local, Kind.TAINT, bySlot(local.taints()), bySlot(taints)).values()),
+        local.initialTaints(),
+        retiredTaints,
+        local.sync(),
+        local.startup(),
+        local.kubelet(),
+        local.provenance());
+  }
+
+  private <V> Map<String, V> overlay(
+      MachineClass local, Kind kind, Map<String, V> own, Map<String, V> published) {
+    Map<String, V> result = new HashMap<>(own);
+    result
+        .keySet()
+        .removeIf(
+            key ->
+                !local.provenance().isShared(kind, key)
+                    && !perInstance.contains(new Entry(kind, key)));
+    result.putAll(published);
+    return result;
+  }
+
+  private static <V> Map<String, V> fixed(
+      MachineClass source, Kind kind, Map<String, V> all, Set<Entry> perInstance) {
+    Map<String, V> fixed = new TreeMap<>();
+    all.forEach(
+        (key, value) -> {
+          if (source.provenance().isPerInstance(kind, key)) {
+            perInstance.add(new Entry(kind, key));
+          } else {
+            fixed.put(key, value);
+          }
+        });
+    return fixed;
+  }
+
+  private static Map<String, Taint> bySlot(List<Taint> taints) {
+    return taints.stream().collect(Collectors.toMap(Taint::slot, Function.identity()));
+  }
+}

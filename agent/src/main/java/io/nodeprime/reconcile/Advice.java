@@ -1,0 +1,95 @@
+package io.nodeprime.reconcile;
+
+import io.nodeprime.cluster.ApiException;
+import io.nodeprime.machineclass.Delegate;
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Taint;
+
+/** What the agent says when it cannot go on: the cause, and the command that removes it. */
+final class Advice {
+  private static final String POLICY_SAYS = "denied request: ";
+
+  private Advice() {}
+
+  static String refusedPrivileged(Step step, ApiException refusal, Situation situation) {
+    String lead = "cannot " + step.kind().purpose + ": ";
+    String reason = refusal.reason();
+    if (!situation.delegated()) {
+      return lead
+          + reason
+          + "; the credential of --taint-kubeconfig must be allowed to patch nodes";
+    }
+    String publish = "; run: " + publish(situation.wanted());
+    if (reason.contains("cannot impersonate")
+        || reason.contains("\"" + Delegate.USER + "\" cannot patch")) {
+      return lead + "the cluster lacks nodeprime's one-time grant (403)" + publish;
+    }
+    if (reason.contains("ValidatingAdmissionPolicy 'nodeprime-") && reason.contains(POLICY_SAYS)) {
+      String why = reason.substring(reason.indexOf(POLICY_SAYS) + POLICY_SAYS.length());
+      return lead + why + " (403 for \"" + step.privileged().request() + "\")" + publish;
+    }
+    return lead + reason;
+  }
+
+  static String refusedAsNode(String purpose, ApiException refusal, String nodeName) {
+    boolean identity = refusal.isForbidden() && !refusal.reason().contains("denied");
+    return "cannot "
+        + purpose
+        + ": "
+        + refusal.reason()
+        + (identity
+            ? "; the kubeconfig must be that of system:node:"
+                + nodeName
+                + " in the group system:nodes, so pass --kubeconfig or --node-name if either is wrong"
+            : "");
+  }
+
+  static String noGrant(MachineClass wanted) {
+    return "the cluster lacks nodeprime's one-time grant, so the startup taint cannot be removed; run: "
+        + publish(wanted);
+  }
+
+  static String policyMissing(MachineClass wanted) {
+    return "SECURITY: nodes may act as "
+        + Delegate.USER
+        + " but the policy "
+        + Delegate.POLICY
+        + " is not in force, so any node can change any node; run: "
+        + publish(wanted);
+  }
+
+  static String wrongClass(String nodeName, String found, String wanted) {
+    return (found.isEmpty()
+            ? "this Node registered without a class"
+            : "this Node registered as class " + found)
+        + ", and a node may not change that; run: kubectl label node "
+        + nodeName
+        + " "
+        + MachineClass.CLASS_LABEL
+        + "="
+        + wanted
+        + " --overwrite";
+  }
+
+  static String startupTaintInTemplate(Taint taint) {
+    return "machine-controller-manager would put "
+        + taint
+        + " back; take it out of the machine's nodeTemplate";
+  }
+
+  static String leftoverTaint(Taint taint) {
+    return "the taint "
+        + taint
+        + " is in this machine's files but not in the published class, and stays;"
+        + " to remove it, publish it under retiredTaints";
+  }
+
+  private static String publish(MachineClass wanted) {
+    boolean restricted = wanted.labels().keySet().stream().anyMatch(Names::isNodeRestrictionLabel);
+    return "nodeprime manifests -c CLASS_FILE --class "
+        + wanted.name()
+        + (restricted ? " --allow-node-restriction-labels" : "")
+        + " | kubectl apply -f -";
+  }
+}

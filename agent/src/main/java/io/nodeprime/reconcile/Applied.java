@@ -1,0 +1,55 @@
+package io.nodeprime.reconcile;
+
+import io.nodeprime.cluster.Json;
+import io.nodeprime.cluster.NodeView;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.source.JsonWriter;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The agent's own record on the Node. The node can write it, so it grants nothing: it covers only
+ * what the kubelet's credential could do anyway.
+ *
+ * @param boot the last boot on which the Node was held, or found to need no holding
+ * @param startupSlot the startup taint, so that one renamed meanwhile is still removed
+ * @param labels the ordinary labels that are ours to remove; likewise {@code annotations}
+ * @param synced the whole class has been on the Node once, after release
+ * @param release why the agent asked for release; empty if it has not
+ */
+record Applied(
+    String boot,
+    String startupSlot,
+    Set<String> labels,
+    Set<String> annotations,
+    boolean synced,
+    String release) {
+  static final String ANNOTATION = Names.OWN_PREFIX + "applied";
+
+  static Optional<Applied> on(NodeView node) {
+    Json json = Json.orMissing(node.annotations().get(ANNOTATION));
+    return json.isObject()
+        ? Optional.of(
+            new Applied(
+                json.text("boot"),
+                json.text("startupTaint"),
+                Set.copyOf(json.texts("labels")),
+                Set.copyOf(json.texts("annotations")),
+                json.text("synced").equals("true"),
+                json.text("release")))
+        : Optional.empty();
+  }
+
+  String text() {
+    return JsonWriter.compact(
+        Json.object(
+            "format", 1,
+            "boot", boot,
+            "startupTaint", startupSlot,
+            "labels", new TreeSet<>(labels),
+            "annotations", new TreeSet<>(annotations),
+            "synced", synced,
+            "release", release));
+  }
+}

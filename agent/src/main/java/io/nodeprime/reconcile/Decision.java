@@ -1,0 +1,239 @@
+package io.nodeprime.reconcile;
+
+import io.nodeprime.cluster.NodeCondition;
+import io.nodeprime.cluster.NodePatch;
+import io.nodeprime.cluster.NodeView;
+import io.nodeprime.machineclass.Delegate;
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Sync;
+import io.nodeprime.machineclass.Taint;
+import io.nodeprime.reconcile.Step.Kind;
+import io.nodeprime.report.GateReport;
+import io.nodeprime.report.Report;
+import io.nodeprime.report.Report.Phase;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * What to write next. It is a pure function of its inputs, and it releases only a version of the
+ * Node that already has everything required, so no crash or lost write can release a node early.
+ */
+final class Decision {
+  /** The type of our condition on the Node. */
+  static final String CONDITION = "NodeprimeReady";
+
+  static final String RELEASED_ON_TIMEOUT = "ReleasedOnTimeout";
+
+  private static final String GATES_PASSED = "released: every gate passed";
+  private static final String TIMED_OUT = "released at the deadline without: ";
+
+  private final Situation situation;
+  private final NodeView node;
+  private final MachineClass wanted;
+  private final Standing standing;
+  private final Deadlines deadlines;
+  private final Troubles troubles;
+  private final List<GateReport> gates;
+  private final List<String> obstacles = new ArrayList<>();
+  private final Drift all;
+  private final Drift required;
+  private final boolean mayChange;
+  private final boolean ready;
+  private final Map<Kind, Change> changes = new EnumMap<>(Kind.class);
+
+  static Plan decide(Situation situation, Deadlines deadlines, Troubles troubles) {
+    return new Decision(situation, deadlines, troubles).plan();
+  }
+
+  private Decision(Situation situation, Deadlines deadlines, Troubles troubles) {
+    this.situation = situation;
+    this.deadlines = deadlines;
+    this.troubles = troubles;
+    node = situation.node();
+    wanted = situation.wanted();
+    standing = Standing.of(situation, wanted);
+    gates = standing.isGated() ? deadlines.reports() : List.of();
+
+    String nodeClass = node.labels().getOrDefault(MachineClass.CLASS_LABEL, "");
+    boolean otherClass = !nodeClass.isEmpty() && !nodeClass.equals(wanted.name());
+    mayChange = !otherClass && (!nodeClass.isEmpty() || !situation.delegated());
+    if (!mayChange) {
+      obstacles.add(Advice.wrongClass(node.name(), nodeClass, wanted.name()));
+    }
+    standing.holding().stream()
+        .filter(taint -> Rivals.on(node).taintSlots().contains(taint.slot()))
+        .forEach(taint -> obstacles.add(Advice.startupTaintInTemplate(taint)));
+
+    boolean handedOver = wanted.sync() == Sync.UNTIL_READY && standing.wasSynced();
+    boolean syncs = situation.classKnown() && !otherClass && !handedOver;
+    all = syncs ? drift(false) : Drift.none(standing);
+    required = syncs ? drift(true) : Drift.none(standing);
+    ready =
+        situation.classKnown()
+            && obstacles.isEmpty()
+            && required.isEmpty()
+            && gates.stream().noneMatch(GateReport::blocks);
+  }
+
+  private Drift drift(boolean requiredOnly) {
+    Drift drift = new DriftFinder(situation, wanted, standing, requiredOnly).find();
+    return mayChange ? drift : drift.withoutPrivileged();
+  }
+
+  private Plan plan() {
+    if (standing.exposed() && !ready && mayChange) {
+      changes.put(Kind.RETAINT, Change.adding(wanted.startup().taint().orElseThrow()));
+    }
+    if (!all.isEmpty()) {
+      changes.put(Kind.SYNC, all.privileged());
+    }
+    if (!required.isEmpty() && !required.equals(all)) {
+      changes.put(Kind.SYNC_REQUIRED, required.privileged());
+    }
+    if (!standing.holding().isEmpty() && ready) {
+      changes.put(Kind.RELEASE, Change.removing(standing.holding(), node));
+    }
+    Report report = report();
+    List<Step> steps = new ArrayList<>();
+    changes.forEach(
+        (kind, change) -> steps.add(new Step(kind, asNode(kind, change, report), change)));
+    NodePatch bookkeeping = asNode(Kind.REPORT, Change.NONE, report);
+    // What is reported while a step is still expected to work would be outdated at once.
+    boolean settled = troubles.refusals().keySet().containsAll(changes.keySet());
+    if (settled && situation.classKnown() && !bookkeeping.isEmpty()) {
+      steps.add(new Step(Kind.REPORT, bookkeeping, Change.NONE));
+    }
+    return new Plan(steps, report);
+  }
+
+  /** The node's own part of a step: its edits, the record of them, and the request. */
+  private NodePatch asNode(Kind kind, Change change, Report report) {
+    Drift drift;
+    if (kind == Kind.SYNC_REQUIRED) {
+      drift = required;
+    } else {
+      drift = kind == Kind.SYNC || !all.hasOwnEdits() ? all : Drift.none(standing);
+    }
+    Map<String, Optional<String>> annotations = new HashMap<>(drift.annotations().values());
+    Applied record = record(drift);
+    if (!Applied.on(node).equals(Optional.of(record))) {
+      annotations.put(Applied.ANNOTATION, Optional.of(record.text()));
+    }
+    String pending = node.annotation(Delegate.REQUEST);
+    if (!change.isEmpty() && situation.delegated()) {
+      if (!pending.equals(change.request())) {
+        annotations.put(Delegate.REQUEST, Optional.of(change.request()));
+      }
+    } else if (!pending.isEmpty()
+        && changes.values().stream().noneMatch(other -> other.request().equals(pending))) {
+      // Any node could serve a request that is left standing.
+      annotations.put(Delegate.REQUEST, Optional.empty());
+    }
+    boolean released = report.phase() == Phase.RELEASED;
+    NodeCondition condition =
+        new NodeCondition(
+            CONDITION, released ? "True" : "False", report.reason(), report.message());
+    boolean ridesAlong = !released && !(annotations.isEmpty() && drift.labels().values().isEmpty());
+    boolean tell =
+        (kind == Kind.REPORT || ridesAlong) && !condition.equals(node.conditions().get(CONDITION));
+    return new NodePatch(
+        drift.labels().values(),
+        annotations,
+        Optional.empty(),
+        tell ? Optional.of(condition) : Optional.empty());
+  }
+
+  private Applied record(Drift drift) {
+    Applied old = standing.record();
+    // Until the taint is back, the record must go on saying that this boot has not held the Node.
+    String boot = standing.exposed() && !ready ? old.boot() : situation.bootId();
+    String slot =
+        standing.holding().stream().anyMatch(taint -> taint.slot().equals(old.startupSlot()))
+            ? old.startupSlot()
+            : wanted.startup().taint().map(Taint::slot).orElse("");
+    boolean synced =
+        standing.wasSynced() || (ready && all.isEmpty() && standing.holding().isEmpty());
+    return new Applied(
+        boot, slot, drift.labels().ours(), drift.annotations().ours(), synced, releaseNote());
+  }
+
+  /** Written with the request, so that the reason for a release outlives the agent that made it. */
+  private String releaseNote() {
+    if (!standing.isGated()) {
+      return standing.ours() ? standing.record().release() : "";
+    }
+    String waived =
+        gates.stream()
+            .filter(gate -> gate.state() == GateReport.State.WAIVED)
+            .map(GateReport::name)
+            .collect(Collectors.joining(", "));
+    return !ready ? "" : waived.isEmpty() ? GATES_PASSED : TIMED_OUT + waived;
+  }
+
+  private Report report() {
+    List<String> problems = new ArrayList<>(obstacles);
+    troubles
+        .refusals()
+        .forEach(
+            (kind, refusal) -> {
+              if ((changes.containsKey(kind) || kind == Kind.REPORT)
+                  && !problems.contains(refusal)) {
+                problems.add(refusal);
+              }
+            });
+    troubles.outage().ifPresent(problems::add);
+    List<String> warnings = new ArrayList<>(troubles.warnings());
+    all.leftovers().forEach(taint -> warnings.add(Advice.leftoverTaint(taint)));
+
+    boolean enabled = wanted.startup().taint().isPresent();
+    boolean released =
+        standing.holding().isEmpty()
+            && (ready || (enabled ? !standing.exposed() : standing.wasSynced()));
+    if (released) {
+      String note = releaseNote();
+      if (!enabled) {
+        return new Report(
+            Phase.RELEASED,
+            "Applied",
+            "the class is applied; it has no startup taint",
+            gates,
+            problems,
+            warnings);
+      }
+      if (note.isEmpty()) {
+        return new Report(
+            Phase.RELEASED,
+            "ReleasedByOther",
+            "released: someone else removed the startup taint",
+            gates,
+            problems,
+            warnings);
+      }
+      return new Report(
+          Phase.RELEASED,
+          note.startsWith(TIMED_OUT) ? RELEASED_ON_TIMEOUT : "Released",
+          note,
+          gates,
+          problems,
+          warnings);
+    }
+    boolean held =
+        gates.stream().anyMatch(gate -> gate.state() == GateReport.State.OVERDUE)
+            || (deadlines.overallPassed() && !problems.isEmpty());
+    return held
+        ? new Report(
+            Phase.HELD,
+            "DeadlinePassed",
+            "the deadline has passed; the node is held until it is ready",
+            gates,
+            problems,
+            warnings)
+        : new Report(
+            Phase.WAITING, "Waiting", "waiting to release the node", gates, problems, warnings);
+  }
+}

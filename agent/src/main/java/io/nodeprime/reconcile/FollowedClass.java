@@ -1,0 +1,105 @@
+package io.nodeprime.reconcile;
+
+import io.nodeprime.cluster.ApiException;
+import io.nodeprime.cluster.Mirror;
+import io.nodeprime.machineclass.BadInputException;
+import io.nodeprime.machineclass.Delegate;
+import io.nodeprime.machineclass.PublishedClass;
+import io.nodeprime.report.Metrics.Fault;
+import io.nodeprime.report.Reporter;
+import io.nodeprime.source.PublishedClasses;
+import java.util.Map;
+import java.util.Optional;
+
+/** The last good published class. */
+final class FollowedClass implements AutoCloseable {
+  private static final String KEEPING = "keeping the last good class: ";
+
+  private final String name;
+  private final Mirror<Map<String, String>> mirror;
+  private final Reporter reporter;
+  private Mirror.Snapshot<Map<String, String>> snapshot;
+  private Optional<PublishedClass> good = Optional.empty();
+  private String goodText = "";
+  private Optional<String> seenText = Optional.empty();
+  private Optional<String> invalid = Optional.empty();
+
+  /** Starts from the text that an earlier run kept, which may be empty. */
+  FollowedClass(String name, String kept, Mirror<Map<String, String>> mirror, Reporter reporter) {
+    this.name = name;
+    this.mirror = mirror;
+    this.reporter = reporter;
+    snapshot = mirror.snapshot();
+    if (!kept.isEmpty()) {
+      accept(kept);
+    }
+  }
+
+  void refresh() {
+    long failuresBefore = snapshot.failures();
+    snapshot = mirror.snapshot();
+    reporter.count(Fault.WATCH, snapshot.failures() - failuresBefore);
+    Optional<String> text =
+        snapshot.only().map(data -> data.getOrDefault(PublishedClasses.KEY, ""));
+    if (!text.equals(seenText)) {
+      seenText = text;
+      Optional<PublishedClass> before = good;
+      invalid = text.flatMap(this::accept);
+      reporter.count(Fault.CLASS, invalid.isPresent() ? 1 : 0);
+      if (!good.equals(before)) {
+        reporter
+            .journal()
+            .info(
+                before.isEmpty()
+                    ? "following the published class " + name
+                    : "the published class changed");
+      }
+    }
+  }
+
+  /** Whether the cluster has answered, so that acting now will not have to be undone. */
+  boolean isKnown() {
+    return snapshot.isSettled();
+  }
+
+  /** Why the cluster has not answered. */
+  Optional<String> outage() {
+    return snapshot.failure().filter(unused -> !isKnown()).map(ApiException::reason);
+  }
+
+  Optional<PublishedClass> current() {
+    return good;
+  }
+
+  String currentText() {
+    return goodText;
+  }
+
+  Optional<String> warning() {
+    boolean gone = good.isPresent() && isKnown() && seenText.isEmpty();
+    return gone
+        ? Optional.of(
+            KEEPING
+                + "the ConfigMap "
+                + Delegate.NAMESPACE
+                + "/"
+                + name
+                + " is gone or unreadable; publish the class again")
+        : invalid.map(why -> KEEPING + why);
+  }
+
+  @Override
+  public void close() {
+    mirror.close();
+  }
+
+  private Optional<String> accept(String text) {
+    try {
+      good = Optional.of(PublishedClasses.read(name, text));
+      goodText = text;
+      return Optional.empty();
+    } catch (BadInputException bad) {
+      return Optional.of(LocalClass.firstError(bad));
+    }
+  }
+}

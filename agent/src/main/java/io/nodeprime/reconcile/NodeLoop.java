@@ -1,0 +1,203 @@
+package io.nodeprime.reconcile;
+
+import io.nodeprime.cluster.ApiException;
+import io.nodeprime.cluster.Cluster;
+import io.nodeprime.cluster.Mirror;
+import io.nodeprime.cluster.NodeView;
+import io.nodeprime.gate.GateState;
+import io.nodeprime.gate.Gatekeeper;
+import io.nodeprime.host.Boot;
+import io.nodeprime.machineclass.Gate;
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Sync;
+import io.nodeprime.report.Metrics.Fault;
+import io.nodeprime.report.Report;
+import io.nodeprime.report.Reporter;
+import io.nodeprime.report.Timeline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The agent's dealings with the cluster under one identity: observe, decide, act. */
+final class NodeLoop implements AutoCloseable {
+  private final Machine machine;
+  private final Machine.Identity identity;
+  private final Boot boot;
+  private final Reporter reporter;
+  private final Ledger ledger;
+  private final Runnable wake;
+  private final Cluster cluster;
+  private final Writer writer;
+  private @Nullable FollowedClass followed;
+  private volatile @Nullable Gatekeeper keeper;
+  private List<Gate> keptGates = List.of();
+  private String keptUid = "";
+  private List<Object> lastInputs = List.of();
+  private long watchFailures;
+
+  /**
+   * The outcome of one pass.
+   *
+   * @param again the uptime by which there must be another, even if nothing is heard
+   * @param finished the node is released or held, and the agent has nothing left to try
+   */
+  record Pass(Report report, Optional<Duration> again, boolean finished) {}
+
+  NodeLoop(
+      Machine machine,
+      Machine.Identity identity,
+      Boot boot,
+      Reporter reporter,
+      Ledger ledger,
+      Runnable wake) {
+    this.machine = machine;
+    this.identity = identity;
+    this.boot = boot;
+    this.reporter = reporter;
+    this.ledger = ledger;
+    this.wake = wake;
+    cluster =
+        new Cluster(
+            machine.root(),
+            identity.kubeconfig(),
+            machine.taintKubeconfig(),
+            identity.nodeName(),
+            this::heard);
+    writer = new Writer(cluster, boot, reporter);
+  }
+
+  Machine.Identity identity() {
+    return identity;
+  }
+
+  Pass pass(LocalClass local) throws InterruptedException {
+    MachineClass machineClass = local.current();
+    Optional<FollowedClass> published = follow(machineClass);
+    List<String> warnings = new ArrayList<>();
+    local.warning().ifPresent(warnings::add);
+    published.flatMap(FollowedClass::warning).ifPresent(warnings::add);
+
+    Mirror.Snapshot<NodeView> seen = cluster.node();
+    reporter.count(Fault.WATCH, seen.failures() - watchFailures);
+    watchFailures = seen.failures();
+    Optional<String> outage =
+        seen.failure().map(this::explain).or(() -> published.flatMap(FollowedClass::outage));
+    if (seen.only().isEmpty()) {
+      stopGates();
+      Report report =
+          Report.starting(
+              "waiting for the Node " + identity.nodeName() + " to register",
+              outage.stream().toList(),
+              warnings);
+      ledger.note(report);
+      return new Pass(report, Optional.empty(), false);
+    }
+
+    NodeView node = seen.only().get();
+    Timeline timeline = ledger.timelineOf(node.uid());
+    Situation situation =
+        new Situation(
+            machineClass,
+            published.flatMap(FollowedClass::current),
+            published.map(FollowedClass::isKnown).orElse(true),
+            node,
+            boot.id(),
+            boot.began(),
+            ledger.releasedOnBoot(node.uid()),
+            machine.taintKubeconfig().isEmpty());
+    List<Object> inputs = List.of(machineClass, situation.published(), node.uid());
+    if (!inputs.equals(lastInputs)) {
+      lastInputs = inputs;
+      writer.startOver();
+    }
+    boolean gated = Standing.of(situation, situation.wanted()).isGated();
+    List<GateState> gates = gates(machineClass, node, gated);
+    Deadlines deadlines =
+        new Deadlines(machineClass.startup(), gates, timeline.firstSeen(), boot.uptime());
+    Troubles troubles = writer.troubles(situation, gated, outage, warnings);
+    Plan plan = Decision.decide(situation, deadlines, troubles);
+    ledger.note(plan.report());
+
+    Optional<Duration> retry = writer.act(plan, situation);
+    boolean busy = retry.filter(time -> Times.reached(time, boot.uptime())).isPresent();
+    boolean decided = plan.report().phase() != Report.Phase.WAITING;
+    boolean done =
+        troubles.outage().isPresent()
+            ? deadlines.overallPassed() || plan.report().phase() == Report.Phase.HELD
+            : situation.classKnown() && writer.hasNothingToTry(plan);
+    Optional<Duration> again =
+        retry.map(time -> Times.earlier(time, deadlines.next().orElse(time))).or(deadlines::next);
+    return new Pass(plan.report(), again, decided && done && !busy);
+  }
+
+  @Override
+  public void close() {
+    stopGates();
+    if (followed != null) {
+      followed.close();
+    }
+    cluster.close();
+  }
+
+  /** Runs on the threads of watches and gates. */
+  private void heard() {
+    Gatekeeper current = keeper;
+    if (current != null) {
+      cluster.node().only().ifPresent(current::observe);
+    }
+    wake.run();
+  }
+
+  private Optional<FollowedClass> follow(MachineClass machineClass) {
+    String name = machineClass.name();
+    if (machineClass.sync() != Sync.ALWAYS) {
+      if (followed != null) {
+        followed.close();
+        followed = null;
+      }
+      return Optional.empty();
+    }
+    if (followed == null) {
+      followed =
+          new FollowedClass(name, ledger.published(), cluster.followPublished(name), reporter);
+    }
+    followed.refresh();
+    ledger.keepPublished(followed.currentText());
+    return Optional.of(followed);
+  }
+
+  private List<GateState> gates(MachineClass machineClass, NodeView node, boolean gated) {
+    List<Gate> wanted = machineClass.startup().gates();
+    boolean needed = gated && machineClass.startup().taint().isPresent();
+    if (!needed || !wanted.equals(keptGates) || !node.uid().equals(keptUid)) {
+      stopGates();
+    }
+    if (!needed) {
+      return List.of();
+    }
+    Gatekeeper current = keeper;
+    if (current == null) {
+      current = new Gatekeeper(wanted, cluster, machine.root(), boot, this::heard);
+      keptGates = wanted;
+      keptUid = node.uid();
+      keeper = current;
+    }
+    return current.observe(node);
+  }
+
+  private void stopGates() {
+    Gatekeeper current = keeper;
+    if (current != null) {
+      keeper = null;
+      current.close();
+    }
+  }
+
+  private String explain(ApiException failure) {
+    return failure.isForbidden()
+        ? Advice.refusedAsNode("read the Node", failure, identity.nodeName())
+        : failure.reason();
+  }
+}

@@ -1,0 +1,12 @@
+package io.nodeprime.reconcile;
+
+import io.nodeprime.report.Report;
+import java.util.List;
+
+/**
+ * A decision.
+ *
+ * @param steps each valid for the version of the Node that was decided on. The loop takes the first
+ *     that is not backing off, and decides again
+ */
+record Plan(List<Step> steps, Report report) {}

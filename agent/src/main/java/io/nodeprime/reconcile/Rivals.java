@@ -1,0 +1,31 @@
+package io.nodeprime.reconcile;
+
+import io.nodeprime.cluster.Json;
+import io.nodeprime.cluster.NodeView;
+import java.util.HashSet;
+import java.util.Set;
+
+/** The keys that another writer keeps putting back, so that contesting them would never end. */
+record Rivals(Set<String> labels, Set<String> annotations, Set<String> taintSlots) {
+  /** Gardener's machine-controller-manager lists here what its template puts on the Node. */
+  static final String MCM_RECORD = "node.machine.sapcloud.io/last-applied-anno-labels-taints";
+
+  static final Set<String> KUBELET_LABELS =
+      Set.of(
+          "kubernetes.io/hostname",
+          "kubernetes.io/os",
+          "kubernetes.io/arch",
+          "beta.kubernetes.io/os",
+          "beta.kubernetes.io/arch");
+
+  static Rivals on(NodeView node) {
+    Json record = Json.orMissing(node.annotations().get(MCM_RECORD));
+    Set<String> labels = new HashSet<>(KUBELET_LABELS);
+    labels.addAll(record.fields("metadata", "labels").keySet());
+    Set<String> slots = new HashSet<>();
+    record
+        .items("spec", "taints")
+        .forEach(taint -> slots.add(taint.text("key") + ":" + taint.text("effect")));
+    return new Rivals(labels, record.fields("metadata", "annotations").keySet(), slots);
+  }
+}

@@ -1,0 +1,130 @@
+package io.nodeprime.source;
+
+import io.nodeprime.machineclass.BadInputException;
+import io.nodeprime.machineclass.Delegate;
+import io.nodeprime.machineclass.Location;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Provenance.Entry;
+import io.nodeprime.machineclass.Provenance.Kind;
+import io.nodeprime.machineclass.PublishedClass;
+import io.nodeprime.machineclass.Taint;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/**
+ * The text of a published class, as it stands in its ConfigMap. Facts are never looked up in it.
+ */
+public final class PublishedClasses {
+  /** The ConfigMap's one key. */
+  public static final String KEY = "class.yaml";
+
+  private static final String FORMAT = "1";
+  private static final List<String> FIELDS =
+      List.of("format", "labels", "annotations", "taints", "retiredTaints", "perInstance");
+
+  private PublishedClasses() {}
+
+  public static String write(PublishedClass published) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("format", Integer.valueOf(FORMAT));
+    fields.put("labels", new TreeMap<>(published.labels()));
+    fields.put("annotations", new TreeMap<>(published.annotations()));
+    fields.put("taints", published.taints());
+    if (!published.retiredTaints().isEmpty()) {
+      fields.put("retiredTaints", published.retiredTaints());
+    }
+    if (!published.perInstance().isEmpty()) {
+      Map<String, Object> keys = new LinkedHashMap<>();
+      for (Kind kind : Kind.values()) {
+        keys.put(section(kind), published.perInstance(kind));
+      }
+      fields.put("perInstance", keys);
+    }
+    return YamlWriter.write(fields);
+  }
+
+  /**
+   * Reads what {@link #write} wrote, or someone has edited since.
+   *
+   * @throws BadInputException with every problem
+   */
+  public static PublishedClass read(String className, String text) {
+    String where = "ConfigMap " + Delegate.NAMESPACE + "/" + className + " " + KEY;
+    List<YamlNode> documents = YamlReader.parse(where, text);
+    if (documents.size() != 1 || !documents.get(0).textAt("format").equals(Optional.of(FORMAT))) {
+      throw new BadInputException(
+          Location.of(where),
+          "format",
+          "expected one document of format " + FORMAT + "; publish it again");
+    }
+    Problems problems = new Problems();
+    Field top = Field.of(documents.get(0), problems).only(FIELDS);
+    Set<Entry> perInstance = new HashSet<>();
+    for (Kind kind : Kind.values()) {
+      for (Field item : top.get("perInstance", section(kind)).items()) {
+        item.raw().ifPresent(key -> perInstance.add(new Entry(kind, key)));
+      }
+    }
+    PublishedClass published =
+        new PublishedClass(
+            className,
+            pairs(top.get("labels"), Names::keyProblem, Names::valueProblem),
+            pairs(top.get("annotations"), Names::annotationKeyProblem, any -> Optional.empty()),
+            taints(top.get("taints"), Taint::slot),
+            taints(top.get("retiredTaints"), Taint::toString),
+            Set.copyOf(perInstance));
+    problems.throwIfErrors();
+    return published;
+  }
+
+  private static String section(Kind kind) {
+    return switch (kind) {
+      case LABEL -> "labels";
+      case ANNOTATION -> "annotations";
+      case TAINT -> "taints";
+    };
+  }
+
+  private static Map<String, String> pairs(
+      Field section,
+      Function<String, Optional<String>> keyRule,
+      Function<String, Optional<String>> valueRule) {
+    Map<String, String> pairs = new TreeMap<>();
+    section
+        .entries()
+        .forEach(
+            (key, field) -> {
+              keyRule.apply(key).ifPresent(field::keyError);
+              if (key.startsWith(Names.OWN_PREFIX)) {
+                field.keyError(
+                    "keys under " + Names.OWN_PREFIX + " are nodeprime's own; remove it");
+              }
+              field.check(field.textAsTyped(), valueRule).ifPresent(value -> pairs.put(key, value));
+            });
+    return pairs;
+  }
+
+  private static List<Taint> taints(Field section, Function<Taint, String> identity) {
+    List<Taint> taints = new ArrayList<>();
+    Set<String> seen = new HashSet<>();
+    for (Field item : section.items()) {
+      try {
+        Taint taint = Taint.parse(item.raw().orElse(""));
+        if (!seen.add(identity.apply(taint))) {
+          item.error(taint.slot() + " is listed twice; keep one");
+        }
+        taints.add(taint);
+      } catch (IllegalArgumentException bad) {
+        item.error(String.valueOf(bad.getMessage()));
+      }
+    }
+    return taints.stream().sorted().toList();
+  }
+}

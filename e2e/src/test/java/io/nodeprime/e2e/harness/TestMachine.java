@@ -1,0 +1,235 @@
+package io.nodeprime.e2e.harness;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.nodeprime.cluster.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.awaitility.core.ConditionTimeoutException;
+
+/**
+ * A machine as a directory: a class, a host name, a boot ID and the kubelet's kubeconfig in their
+ * usual places, with a stand-in for the kubelet and the real agent.
+ */
+public final class TestMachine implements AutoCloseable {
+  public static final String STARTUP = "nodeprime.io/uninitialized=:NoSchedule";
+  public static final String KUBECONFIG = "etc/kubernetes/kubelet.conf";
+  public static final String CLASS_FILE = "etc/nodeprime/class.yaml";
+
+  private final ControlPlane plane;
+  private final Scratch root = new Scratch();
+  private final StandInKubelet kubelet;
+  private final List<AutoCloseable> agents = new ArrayList<>();
+  private AgentThread agent;
+  private String bootId;
+
+  /** A machine that has the kubelet's kubeconfig but no class yet. */
+  public TestMachine(ControlPlane plane, String name) {
+    this.plane = plane;
+    kubelet = new StandInKubelet(plane, name);
+    root.write("proc/sys/kernel/hostname", name + "\n");
+    connectTo(plane.url());
+    newBoot();
+  }
+
+  /** A machine of its own class, which has its name and this {@code spec}. */
+  public TestMachine(ControlPlane plane, String name, String spec) {
+    this(plane, name);
+    writeClass(spec);
+  }
+
+  public static String classYaml(String name, String spec) {
+    return "apiVersion: nodeprime.io/v1\nkind: MachineClass\nmetadata: {name: %s}\nspec:\n%s"
+        .formatted(name, spec.indent(2));
+  }
+
+  /** {@code nodeprime manifests | kubectl apply -f -}. */
+  public static synchronized void publish(ControlPlane plane, String classYaml, String... flags) {
+    plane.apply(manifests(classYaml, flags));
+  }
+
+  public static String manifests(String classYaml, String... flags) {
+    try (Scratch scratch = new Scratch()) {
+      List<Object> args =
+          new ArrayList<>(List.of("manifests", "-c", scratch.write("class.yaml", classYaml)));
+      args.addAll(List.of(flags));
+      return Nodeprime.call(args.toArray()).ok();
+    }
+  }
+
+  /** The Node's taints as {@code key=value:Effect}. */
+  public static List<String> taints(Node node) {
+    return node.getSpec().getTaints().stream()
+        .map(t -> t.getKey() + "=" + Objects.toString(t.getValue(), "") + ":" + t.getEffect())
+        .toList();
+  }
+
+  public static Optional<NodeCondition> condition(Node node) {
+    return node.getStatus().getConditions().stream()
+        .filter(c -> c.getType().equals("NodeprimeReady"))
+        .findFirst();
+  }
+
+  public String name() {
+    return kubelet.name();
+  }
+
+  public Scratch root() {
+    return root;
+  }
+
+  public StandInKubelet kubelet() {
+    return kubelet;
+  }
+
+  public String bootId() {
+    return bootId;
+  }
+
+  public void writeClass(String spec) {
+    root.write(CLASS_FILE, classYaml(name(), spec));
+  }
+
+  /** Writes a kubeconfig for this server with the node's certificate. */
+  public void connectTo(String server) {
+    root.write(KUBECONFIG, plane.kubeconfig(server, kubelet.identity()));
+  }
+
+  /** Publishes the machine's own class file. */
+  public TestMachine publish(String... flags) {
+    publish(plane, Outcome.text(root.resolve(CLASS_FILE)), flags);
+    return this;
+  }
+
+  /** What {@code render} would pass to the kubelet. */
+  public List<String> kubeletArgs() {
+    return Json.orMissing(
+            Nodeprime.call("render", "--root", root.path(), "--dry-run", "-o", "json").ok())
+        .texts("kubeletArgs");
+  }
+
+  /** Registers the Node with the rendered flags. */
+  public TestMachine register() {
+    kubelet.register(kubeletArgs());
+    return this;
+  }
+
+  public TestMachine reportReady() {
+    kubelet.reportReady(bootId);
+    return this;
+  }
+
+  /** Starts {@code nodeprime run} in this JVM. */
+  public AgentThread startAgent(Object... flags) {
+    agent = new AgentThread(runArgs(flags));
+    agents.add(agent);
+    return agent;
+  }
+
+  /** Starts {@code nodeprime run} as a process, from the built jar. */
+  public Daemon startAgentProcess(Map<String, String> environment, Object... flags) {
+    Daemon daemon = new Daemon(Nodeprime.command(runArgs(flags)), processLog(), environment);
+    agents.add(daemon);
+    return daemon;
+  }
+
+  /** Stops the agent, and gives the machine a new boot ID and an empty /run. */
+  public void reboot() {
+    agent.close();
+    newBoot();
+  }
+
+  public Node node() {
+    return plane.admin().nodes().withName(name()).require();
+  }
+
+  public List<String> taints() {
+    return taints(node());
+  }
+
+  /** Waits for a version of the Node that passes the test. */
+  public Node await(Predicate<Node> test) {
+    try {
+      return Wait.patiently().until(this::node, test);
+    } catch (ConditionTimeoutException e) {
+      throw new AssertionError("waited in vain; taints " + taints() + ", log:\n" + log(), e);
+    }
+  }
+
+  /** Waits until the agent's condition has this text in its message. */
+  public Node awaitMessage(String text) {
+    return await(node -> condition(node).filter(c -> c.getMessage().contains(text)).isPresent());
+  }
+
+  /** Waits until the agent's condition has this reason. */
+  public Node awaitReason(String reason) {
+    return await(node -> condition(node).filter(c -> c.getReason().equals(reason)).isPresent());
+  }
+
+  /** Waits until the startup taint is gone and the agent has said that every gate passed. */
+  public Node awaitReleased() {
+    return await(
+        node ->
+            !taints(node).contains(STARTUP)
+                && condition(node).filter(c -> c.getReason().equals("Released")).isPresent());
+  }
+
+  public void awaitLog(String text) {
+    Wait.until(() -> log().contains(text), this::log);
+  }
+
+  /** What the latest agent in this JVM, and every agent process, has logged. */
+  public String log() {
+    return (agent == null ? "" : agent.log())
+        + (Files.exists(processLog()) ? Outcome.text(processLog()) : "");
+  }
+
+  /** {@code nodeprime status}. */
+  public Outcome status(Object... flags) {
+    List<Object> args = new ArrayList<>(List.of("status", "--root", root.path()));
+    args.addAll(List.of(flags));
+    return Nodeprime.call(args.toArray());
+  }
+
+  @Override
+  public void close() {
+    for (AutoCloseable each : agents) {
+      try {
+        each.close();
+      } catch (Exception e) {
+        throw new IllegalStateException(e);
+      }
+    }
+    kubelet.close();
+    root.close();
+  }
+
+  private Path processLog() {
+    return root.resolve("agent.log");
+  }
+
+  private Object[] runArgs(Object... flags) {
+    List<Object> args = new ArrayList<>(List.of("run", "--root", root.path()));
+    args.addAll(List.of(flags));
+    return args.toArray();
+  }
+
+  private void newBoot() {
+    bootId = UUID.randomUUID().toString();
+    root.write("proc/sys/kernel/random/boot_id", bootId + "\n");
+    try {
+      Files.deleteIfExists(root.resolve("run/nodeprime/status.json"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

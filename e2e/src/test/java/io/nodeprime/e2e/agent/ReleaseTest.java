@@ -10,6 +10,7 @@ import io.nodeprime.e2e.harness.AuditLog;
 import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.NodeHistory;
 import io.nodeprime.e2e.harness.Outcome;
+import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
+@SideBySide
 class ReleaseTest {
   static final String GPU =
       """
@@ -130,6 +132,7 @@ class ReleaseTest {
     TestMachine.publish(
         plane, TestMachine.classYaml("optional", "labels: {node-role.kubernetes.io/needed: ''}"));
     try (TestMachine machine = new TestMachine(plane, "optional", spec).register().reportReady()) {
+      new DelegateUse(machine).awaitClassPolicy();
       machine.startAgent();
 
       assertThat(machine.awaitReleased().getMetadata().getLabels())

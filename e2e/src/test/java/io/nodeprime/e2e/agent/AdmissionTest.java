@@ -1,0 +1,48 @@
+package io.nodeprime.e2e.agent;
+
+import static io.nodeprime.e2e.agent.ReleaseTest.GPU_TAINT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.TestMachine;
+import io.nodeprime.e2e.harness.Wait;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("admission")
+class AdmissionTest {
+  private static final String SPEC =
+      """
+      annotations: {example.com/owner: "it's \\\\ \\"ü\\" $${x}\\n' + 'y", zone: "${v1.region:-none}"}
+      taints: ["nvidia.com/gpu=present:NoSchedule", "plain:NoExecute"]
+      """;
+
+  @Test
+  void theNodesFirstVersionHasTheFixedAnnotationsAndEachTaintOnce() {
+    ControlPlane plane = ControlPlane.shared();
+    try (TestMachine machine = new TestMachine(plane, "admitted", SPEC).publish("--admission")) {
+      Node bare = machine.kubelet().nodeFrom(List.of("--node-labels=nodeprime.io/class=admitted"));
+      Node other = machine.kubelet().nodeFrom(List.of("--node-labels=nodeprime.io/class=other"));
+
+      Node mutated =
+          Wait.patiently()
+              .until(
+                  () -> dryRun(machine, bare),
+                  node -> TestMachine.taints(node).contains(GPU_TAINT));
+      assertThat(TestMachine.taints(mutated)).contains("plain=:NoExecute");
+      assertThat(dryRun(machine, other).getMetadata().getAnnotations()).isEmpty();
+      Node first = machine.kubelet().register(machine.kubeletArgs());
+      assertThat(first.getMetadata().getAnnotations())
+          .containsOnlyKeys("example.com/owner")
+          .containsValue("it's \\ \"ü\" ${x}\n' + 'y");
+      assertThat(TestMachine.taints(first))
+          .containsOnlyOnce(GPU_TAINT, "plain=:NoExecute", TestMachine.STARTUP);
+    }
+  }
+
+  private static Node dryRun(TestMachine machine, Node node) {
+    return machine.kubelet().client().nodes().resource(node).dryRun().create();
+  }
+}

@@ -1,0 +1,111 @@
+package io.nodeprime.e2e.agent;
+
+import static io.nodeprime.e2e.harness.TestMachine.STARTUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.nodeprime.cluster.Json;
+import io.nodeprime.e2e.harness.AgentThread;
+import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.NodeHistory;
+import io.nodeprime.e2e.harness.SideBySide;
+import io.nodeprime.e2e.harness.TestMachine;
+import io.nodeprime.host.Boot;
+import io.nodeprime.host.Root;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+@SideBySide
+class DeadlineTest {
+  private final ControlPlane plane = ControlPlane.shared();
+
+  @Test
+  void aHeldNodeExitsWithThreeAndIsStillReleasedWhenItsGatePassesLater() {
+    try (TestMachine machine = machine("held", "{timeout: 2s, gates: [{file: /run/late}]}")) {
+      assertThat(machine.startAgent("--once").awaitExit()).isEqualTo(3);
+      assertThat(TestMachine.condition(machine.node()).orElseThrow().getReason())
+          .isEqualTo("DeadlinePassed");
+      assertThat(machine.taints()).contains(STARTUP);
+      assertThat(machine.status("--check").status()).isEqualTo(3);
+      assertThat(plane.kubectl("", "describe", "node", "held").ok())
+          .containsPattern("Warning +DeadlinePassed .*/run/late");
+
+      machine.startAgent();
+      machine.root().write("run/late", "");
+      machine.awaitReleased();
+    }
+  }
+
+  @Test
+  void onTimeoutReleaseLetsTheNodeGoAndSaysWithoutWhat() {
+    try (TestMachine machine =
+        machine("let-go", "{timeout: 2s, onTimeout: Release, gates: [{file: /run/never}]}")) {
+      assertThat(machine.startAgent("--once").awaitExit()).isZero();
+
+      Node node = machine.awaitReason("ReleasedOnTimeout");
+      assertThat(TestMachine.taints(node)).doesNotContain(STARTUP);
+      assertThat(TestMachine.condition(node).orElseThrow().getMessage())
+          .contains("file /run/never");
+    }
+  }
+
+  @Test
+  void aGatesOwnSettingsReplaceTheOverallOnes() {
+    String gates =
+        "[{file: /run/nice, timeout: 1s, onTimeout: Release}, {file: /run/vital, onTimeout: Hold}]";
+    try (TestMachine machine =
+        machine("per-gate", "{timeout: 3s, onTimeout: Release, gates: " + gates + "}")) {
+      machine.startAgent();
+
+      Node held = machine.awaitReason("DeadlinePassed");
+      assertThat(TestMachine.condition(held).orElseThrow().getMessage())
+          .contains("/run/vital")
+          .doesNotContain("/run/nice");
+      assertThat(TestMachine.taints(held)).contains(STARTUP);
+      machine.root().write("run/vital", "");
+      assertThat(TestMachine.taints(machine.awaitReason("ReleasedOnTimeout")))
+          .doesNotContain(STARTUP);
+    }
+  }
+
+  @Test
+  void theDeadlineSurvivesRestartsOfTheAgentButNotAReboot() throws IOException {
+    try (TestMachine machine = machine("restarted", "{timeout: 1h, gates: [{file: /run/never}]}")) {
+      AgentThread first = machine.startAgent();
+      machine.awaitMessage("/run/never");
+      first.close();
+      // The machine has been up for two hours more when the agent starts again.
+      machine
+          .root()
+          .write("proc/uptime", new Boot(Root.SYSTEM).uptime().toSeconds() + 7200 + ".00 0.00\n");
+
+      assertThat(machine.startAgent("--once").awaitExit()).isEqualTo(3);
+      machine.reboot();
+      machine.reportReady().startAgent();
+      machine.awaitReason("Waiting");
+      assertThat(Json.orMissing(machine.status("-o", "json").out()).text("phase"))
+          .isNotEqualTo("Held");
+    }
+  }
+
+  @Test
+  void anOperatorWhoRemovesTheTaintByHandIsNotFoughtEvenAfterARestart() {
+    try (TestMachine machine = machine("by-hand", "{gates: [{file: /run/never}]}")) {
+      AgentThread first = machine.startAgent();
+      machine.awaitMessage("/run/never");
+      plane.kubectl("", "taint", "node", "by-hand", "nodeprime.io/uninitialized-").ok();
+      try (NodeHistory history = new NodeHistory(plane, "by-hand")) {
+        machine.awaitReason("ReleasedByOther");
+        first.close();
+
+        assertThat(machine.startAgent("--once").awaitExit()).isZero();
+        assertThat(history.versions())
+            .noneMatch(node -> TestMachine.taints(node).contains(STARTUP));
+      }
+    }
+  }
+
+  private TestMachine machine(String name, String startup) {
+    return new TestMachine(plane, name, "startup: " + startup).publish().register().reportReady();
+  }
+}

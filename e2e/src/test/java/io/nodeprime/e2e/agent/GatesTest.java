@@ -1,0 +1,235 @@
+package io.nodeprime.e2e.agent;
+
+import static io.nodeprime.e2e.harness.TestMachine.STARTUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import io.nodeprime.cluster.Json;
+import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.Patches;
+import io.nodeprime.e2e.harness.Scratch;
+import io.nodeprime.e2e.harness.SideBySide;
+import io.nodeprime.e2e.harness.TestMachine;
+import io.nodeprime.e2e.harness.Wait;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** Each gate holds and then releases. The systemdUnit gate needs systemd, so a boot test has it. */
+@SideBySide
+class GatesTest {
+  private final ControlPlane plane = ControlPlane.shared();
+
+  @Test
+  void aDaemonSetGateNeedsItsOwnLiveReadyPodFromThisBoot() {
+    try (TestMachine machine = gated("gate-daemonset", "daemonSet: kube-system/cni")) {
+      createPod(machine, "impostor", "other");
+      reportPod(
+          machine, "impostor", "True", "{\"running\":{\"startedAt\":\"" + Instant.now() + "\"}}");
+      holds(
+          machine,
+          "has no pod on this node; likely it does not tolerate nodeprime.io/uninitialized:NoSchedule");
+      createPod(machine, "cni-1", "cni");
+      reportPod(machine, "cni-1", "False", "{\"waiting\":{\"reason\":\"ImagePullBackOff\"}}");
+      holds(machine, "cni-1 is not ready (ImagePullBackOff)");
+      reportPod(
+          machine,
+          "cni-1",
+          "True",
+          "{\"waiting\":null,\"running\":{\"startedAt\":\"2001-01-01T00:00:00Z\"}}");
+      holds(machine, "on an earlier boot");
+      plane.kubectl("", "delete", "pod", "-n", "kube-system", "cni-1", "--wait=false").ok();
+      reportPod(
+          machine, "cni-1", "True", "{\"running\":{\"startedAt\":\"" + Instant.now() + "\"}}");
+      holds(machine, "cni-1 is terminating");
+      createPod(machine, "cni-2", "cni");
+      reportPod(
+          machine, "cni-2", "True", "{\"running\":{\"startedAt\":\"" + Instant.now() + "\"}}");
+      machine.awaitReleased();
+    }
+  }
+
+  @Test
+  void aResourceGateNeedsEnoughOfIt() {
+    try (TestMachine machine =
+        gated("gate-resource", "resource: {name: nvidia.com/gpu, atLeast: 2}")) {
+      machine.kubelet().patchStatus("{\"allocatable\":{\"nvidia.com/gpu\":\"0\"}}");
+      holds(machine, "none is allocatable");
+      machine.kubelet().patchStatus("{\"allocatable\":{\"nvidia.com/gpu\":\"1\"}}");
+      holds(machine, "only 1 of 2 allocatable");
+      machine.kubelet().patchStatus("{\"allocatable\":{\"nvidia.com/gpu\":\"1k\"}}");
+      machine.awaitReleased();
+    }
+  }
+
+  @Test
+  void aCsiDriverGateNeedsItsEntryInTheCsiNode() {
+    String csiNode =
+        "{apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: gate-csi}, spec: {drivers: [{name: %s, nodeID: n1}]}}";
+    try (TestMachine machine = gated("gate-csi", "csiDriver: ebs.csi.aws.com")) {
+      plane.apply("---\n" + csiNode.formatted("efs.csi.aws.com"));
+      holds(machine, "not in this node's CSINode");
+      plane.apply("---\n" + csiNode.formatted("ebs.csi.aws.com"));
+      machine.awaitReleased();
+    }
+  }
+
+  @Test
+  void aConditionGateNeedsTheConditionToExistEvenWhenItWantsFalse() {
+    String condition =
+        "{\"conditions\":[{\"type\":\"NetworkUnavailable\",\"status\":\"%s\",\"reason\":\"NoRoute\"}]}";
+    try (TestMachine machine =
+        gated("gate-condition", "condition: {type: NetworkUnavailable, status: 'False'}")) {
+      holds(machine, "has no such condition");
+      machine.kubelet().patchStatus(condition.formatted("True"));
+      holds(machine, "it is True: NoRoute");
+      machine.kubelet().patchStatus(condition.formatted("False"));
+      machine.awaitReleased();
+    }
+  }
+
+  @Test
+  void aTaintGoneGateWaitsForTheTaintsOwner() {
+    try (TestMachine machine = gated("gate-taint", "taintGone: node.kubernetes.io/not-ready")) {
+      holds(machine, "the taint is still there");
+      machine.kubelet().clearNotReadyTaint();
+      machine.awaitReleased();
+    }
+  }
+
+  @Test
+  void aFileGateWaitsForTheFile() {
+    try (TestMachine machine = gated("gate-file", "file: /run/warmup.done")) {
+      holds(machine, "file /run/warmup.done: it does not exist");
+      machine.root().write("run/warmup.done", "");
+      machine.awaitReleased();
+    }
+  }
+
+  @Test
+  void anExecGateWaitsForStatusZeroAndQuotesTheLastLineWithoutCredentials() {
+    try (Scratch scratch = new Scratch();
+        TestMachine machine =
+            gated(
+                "gate-exec",
+                "exec: [sh, -c, 'echo driver not loaded, token=hunter2 >&2; test -e \"$0\"', '%s']"
+                    .formatted(scratch.resolve("a b;c")))) {
+      holds(machine, "exec sh: it exited with status 1: driver not loaded, token=***");
+      scratch.write("a b;c", "");
+      machine.awaitReleased();
+      assertThat(machine.log()).doesNotContain("hunter2");
+    }
+  }
+
+  @Test
+  void anHttpGateWaitsForA2xx() throws IOException {
+    int port = ControlPlane.freePort();
+    AtomicInteger status = new AtomicInteger(503);
+    HttpServer server = HttpServer.create();
+    server.createContext(
+        "/healthz",
+        exchange -> {
+          exchange.sendResponseHeaders(status.get(), -1);
+          exchange.close();
+        });
+    try (TestMachine machine =
+        gated("gate-http", "http: 'http://127.0.0.1:" + port + "/healthz?key=hunter2'")) {
+      holds(machine, "cannot connect");
+      server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+      server.start();
+      holds(machine, "it answered 503");
+      status.set(204);
+      machine.awaitReleased();
+      assertThat(machine.log()).doesNotContain("hunter2");
+    } finally {
+      server.stop(0);
+    }
+  }
+
+  @Test
+  void aBreakStartsStableForAgain() {
+    try (TestMachine machine = gated("gate-stable", "resource: example.com/card, stableFor: 8s")) {
+      machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"1\"}}");
+      holds(machine, "must stay so for 8s");
+      Instant broken = Instant.now();
+      machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"0\"}}");
+      machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"1\"}}");
+      machine.awaitReleased();
+      assertThat(Duration.between(broken, Instant.now()))
+          .isGreaterThanOrEqualTo(Duration.ofSeconds(8));
+    }
+  }
+
+  @Test
+  void aHungCommandIsKilledWithItsChildrenAndHoldsUpNoOtherGate() throws IOException {
+    try (Scratch scratch = new Scratch()) {
+      Path pids = scratch.resolve("pids");
+      String hang =
+          "exec: [sh, -c, '(sleep 600 & echo $! >> $0); sleep 600 & echo $! >> $0; yes', '%s']"
+              .formatted(pids);
+      try (TestMachine machine = gated("gate-hung", hang + "}, {file: /run/other")) {
+        machine.root().write("run/other", "");
+        machine.awaitLog("gate file /run/other passed");
+        holds(machine, "did not end within 10s and was killed");
+
+        List<String> children = Files.readAllLines(pids).subList(0, 2);
+        Wait.until(() -> children.stream().noneMatch(GatesTest::isRunning), children::toString);
+        assertThat(Json.parse(machine.status("-o", "json").ok()).text("released"))
+            .isEqualTo("false");
+      }
+    }
+  }
+
+  private static boolean isRunning(String pid) {
+    // A zombie, which lingers where process 1 reaps nothing, has no command.
+    return ProcessHandle.of(Long.parseLong(pid))
+        .flatMap(process -> process.info().command())
+        .isPresent();
+  }
+
+  private TestMachine gated(String name, String gate) {
+    TestMachine machine =
+        new TestMachine(plane, name, "startup: {gates: [{" + gate + "}]}")
+            .publish()
+            .register()
+            .reportReady();
+    machine.startAgent();
+    return machine;
+  }
+
+  private static void holds(TestMachine machine, String cause) {
+    assertThat(TestMachine.taints(machine.awaitMessage(cause))).contains(STARTUP);
+  }
+
+  private void createPod(TestMachine machine, String name, String daemonSet) {
+    plane.apply(
+        """
+        apiVersion: v1
+        kind: Pod
+        metadata:
+          name: %s
+          namespace: kube-system
+          ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: %s, uid: u1, controller: true}]
+        spec: {nodeName: %s, containers: [{name: main, image: unused}]}
+        """
+            .formatted(name, daemonSet, machine.name()));
+  }
+
+  private static void reportPod(TestMachine machine, String name, String ready, String state) {
+    Patches.strategic(
+        machine.kubelet().client(),
+        "/api/v1/namespaces/kube-system/pods/" + name + "/status",
+        """
+        {"status": {"conditions": [{"type": "Ready", "status": "%s"}],
+                    "containerStatuses": [{"name": "main", "state": %s}]}}
+        """
+            .formatted(ready, state));
+  }
+}

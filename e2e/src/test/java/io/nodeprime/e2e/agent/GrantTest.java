@@ -1,0 +1,125 @@
+package io.nodeprime.e2e.agent;
+
+import static io.nodeprime.e2e.agent.ReleaseTest.GPU;
+import static io.nodeprime.e2e.agent.ReleaseTest.GPU_TAINT;
+import static io.nodeprime.e2e.harness.TestMachine.STARTUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.TestMachine;
+import io.nodeprime.e2e.harness.Wait;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Clusters that have less than the whole of what {@code manifests} prints. */
+class GrantTest {
+  private static final String OURS = "app.kubernetes.io/managed-by=nodeprime";
+  private static ControlPlane plane;
+
+  @BeforeAll
+  static void start() {
+    plane = ControlPlane.start();
+  }
+
+  @AfterAll
+  static void stop() {
+    plane.close();
+  }
+
+  @BeforeEach
+  void removeInTheDocumentedOrder() {
+    plane.kubectl("", "delete", "clusterrolebindings,clusterroles", "-l", OURS).ok();
+    plane
+        .kubectl(
+            "",
+            "delete",
+            "validatingadmissionpolicybindings,validatingadmissionpolicies",
+            "-l",
+            OURS)
+        .ok();
+  }
+
+  @Test
+  void withNoGrantTheAgentAppliesWhatItMayAndSaysOnTheNodeWhichCommandIsMissing() {
+    try (TestMachine machine =
+        new TestMachine(plane, "no-grant", GPU + "startup: {timeout: 1s}")
+            .register()
+            .reportReady()) {
+      assertThat(machine.startAgent("--once").awaitExit()).isEqualTo(3);
+
+      Node node = machine.node();
+      assertThat(node.getMetadata().getAnnotations()).containsKey("example.com/owner");
+      assertThat(TestMachine.taints(node)).contains(STARTUP);
+      String advice = "nodeprime manifests -c CLASS_FILE --class no-grant | kubectl apply -f -";
+      assertThat(TestMachine.condition(node).orElseThrow().getMessage())
+          .contains("one-time grant (403)", advice);
+      assertThat(machine.log()).contains(advice);
+
+      machine.startAgent();
+      machine.publish().awaitReleased();
+    }
+  }
+
+  @Test
+  void aGrantWithoutItsPolicyIsFoundByADryRunAndWarnedOfUntilThePolicyIsBack() {
+    try (TestMachine machine =
+        new TestMachine(plane, "no-policy", GPU).publish().register().reportReady()) {
+      plane.kubectl("", "delete", "validatingadmissionpolicybinding", "nodeprime-delegate").ok();
+      DelegateUse use = new DelegateUse(machine);
+      Wait.patiently().until(() -> use.act(node -> {}).isSuccessful());
+      machine.startAgent();
+
+      Node node = machine.awaitMessage("SECURITY");
+      assertThat(node.getMetadata().getAnnotations()).doesNotContainKey("nodeprime.io/probe");
+      assertThat(machine.log()).contains("warning: SECURITY", "any node can change any node");
+      machine.publish();
+      machine.await(
+          later -> !TestMachine.condition(later).orElseThrow().getMessage().contains("SECURITY"));
+    }
+  }
+
+  @Test
+  void aCredentialOfTheClustersOwnServesInPlaceOfTheDelegateAndFollowsLocalChanges() {
+    plane.kubectl("", "create", "clusterrole", "tainter", "--verb=patch", "--resource=nodes").ok();
+    plane
+        .kubectl(
+            "",
+            "create",
+            "clusterrolebinding",
+            "tainter",
+            "--clusterrole=tainter",
+            "--user=tainter")
+        .ok();
+    try (TestMachine machine =
+        new TestMachine(plane, "own-credential", GPU).register().reportReady()) {
+      Path credential =
+          machine
+              .root()
+              .write(
+                  "tainter.conf",
+                  plane.kubeconfig(plane.url(), plane.pki().client("tainter", "none")));
+      machine.startAgent("--taint-kubeconfig", credential);
+
+      assertThat(machine.awaitReleased().getMetadata().getLabels())
+          .containsKey("node-role.kubernetes.io/gpu");
+      machine.writeClass("taints: ['new=1:NoSchedule']");
+      Node node = machine.await(later -> TestMachine.taints(later).contains("new=1:NoSchedule"));
+      assertThat(TestMachine.taints(node)).doesNotContain(GPU_TAINT);
+      assertThat(node.getMetadata().getLabels())
+          .doesNotContainKeys("team", "node-role.kubernetes.io/gpu");
+    }
+  }
+
+  @Test
+  void everyPolicyComesBeforeAnyGrant() {
+    String yaml = TestMachine.manifests(TestMachine.classYaml("ordered", GPU));
+
+    assertThat(yaml.lastIndexOf("kind: ValidatingAdmissionPolicyBinding"))
+        .isPositive()
+        .isLessThan(yaml.indexOf("kind: ClusterRole"));
+  }
+}

@@ -6,3 +6,4 @@ spec:
   labels: {a: "1", b: "2", c: "3"}
   taints: [from=config:NoSchedule, from=flag:NoExecute]
   initialTaints: [node.cilium.io/agent-not-ready=true:NoExecute]
+  kubelet: {config: {maxPods: 58}}

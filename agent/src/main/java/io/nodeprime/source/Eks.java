@@ -11,7 +11,7 @@ final class Eks {
   static Pool nodeConfig(Resource resource) {
     Pool pool = new Pool(resource);
     Field kubelet = pool.root().get("spec", "kubelet");
-    pool.taints(kubelet.get("config", "registerWithTaints"), Upkeep.REGISTERED);
+    pool.kubeletConfig(kubelet.get("config"));
     PoolFlags.readCommandLine(pool, kubelet.get("flags"));
     return pool;
   }
@@ -33,6 +33,7 @@ final class Eks {
   private static Pool nodeGroup(Resource resource, Field item) {
     Pool pool = new Pool(resource, item);
     pool.labels(pool.root().get("labels"));
+    pool.kubeletConfig(pool.root().get("kubeletExtraConfig"));
     Field taints = pool.use(pool.root().get("taints"));
     if (taints.node() instanceof YamlNode.Mapping) {
       taints

@@ -28,8 +28,11 @@ final class KubeletConfigReader {
   static final String API_VERSION = "kubelet.config.k8s.io/v1beta1";
   static final String KIND = "KubeletConfiguration";
   static final String TAINTS = "registerWithTaints";
+  static final Set<String> SET_BY_US = Set.of("apiVersion", "kind", TAINTS);
   static final String DURATION = "0|-?(([0-9]+(\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|ms|s|m|h)){1,8}";
 
+  private static final String WHOLE = "[+-]?\\d{1,30}";
+  private static final String DECIMAL = "[+-]?\\d{0,30}\\.?\\d{1,30}";
   private static final String NUMBER = "-?(0|[1-9]\\d{0,30})(\\.\\d{1,30})?";
 
   private KubeletConfigReader() {}
@@ -56,7 +59,7 @@ final class KubeletConfigReader {
             .get(TAINTS)
             .keyError("nodeprime writes this itself; use spec.taints, and taintsVia: config");
       }
-      entries.keySet().removeAll(Set.of("apiVersion", "kind", TAINTS));
+      entries.keySet().removeAll(SET_BY_US);
       merged = merged.with(fields(entries, type));
     }
     return merged;
@@ -109,7 +112,7 @@ final class KubeletConfigReader {
       case "uint32" -> whole(field, 0, 0xffff_ffffL);
       case "int64" -> whole(field, Long.MIN_VALUE, Long.MAX_VALUE);
       case "number" ->
-          matching(field, "1", "[+-]?\\d{0,30}\\.?\\d{1,30}", "a number; write one such as 0.9")
+          matching(field, "1", DECIMAL, "a number; write one such as 0.9")
               .map(text -> new Numeric(new BigDecimal(text)));
       case "duration" ->
           matching(field, "1s", DURATION, "a duration; give its unit, as in 30s or 1h30m")
@@ -122,8 +125,7 @@ final class KubeletConfigReader {
 
   private static Optional<Numeric> whole(Field field, long least, long most) {
     Optional<BigDecimal> number =
-        matching(field, "1", "[+-]?\\d{1,30}", "a whole number; write digits only")
-            .map(BigDecimal::new);
+        matching(field, "1", WHOLE, "a whole number; write digits only").map(BigDecimal::new);
     if (number.isPresent()
         && (number.get().compareTo(BigDecimal.valueOf(least)) < 0
             || number.get().compareTo(BigDecimal.valueOf(most)) > 0)) {
@@ -155,7 +157,7 @@ final class KubeletConfigReader {
         .text()
         .map(
             text -> {
-              if (plain && text.matches("true|True|TRUE|false|False|FALSE")) {
+              if (plain && text.matches("true|false")) {
                 return new Bool(Boolean.parseBoolean(text));
               }
               return plain && text.matches(NUMBER)

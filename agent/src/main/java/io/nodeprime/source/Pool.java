@@ -43,6 +43,7 @@ final class Pool {
   private final Map<String, Entry> annotations = new LinkedHashMap<>();
   private final Map<String, Entry> initialAnnotations = new LinkedHashMap<>();
   private final Map<String, Entry> startup = new LinkedHashMap<>();
+  private final Map<String, Entry> kubelet = new LinkedHashMap<>();
   private final List<YamlNode> taints = new ArrayList<>();
   private final List<YamlNode> initialTaints = new ArrayList<>();
   private final Field root;
@@ -165,6 +166,12 @@ final class Pool {
     startup.put("gates", new Entry(from.location(), new Sequence(from.location(), List.of(gate))));
   }
 
+  /** Carries over a KubeletConfiguration, and its taints as taints. */
+  void kubeletConfig(Field config) {
+    taints(config.get(KubeletConfigReader.TAINTS), Upkeep.REGISTERED);
+    kubelet.putAll(PoolConfig.sections(use(config), paths));
+  }
+
   /** Warns of a field where people put labels or taints and the owning system does not look. */
   void misplaced(Field parent, String key, String rightPlace) {
     if (parent.node().find(key).isPresent()) {
@@ -186,6 +193,7 @@ final class Pool {
     section(spec, "initialTaints", new Sequence(at, initialTaints), initialTaints.isEmpty());
     section(spec, "sync", new Scalar(at, "UntilReady", false), !controlled);
     section(spec, "startup", new Mapping(at, startup), startup.isEmpty());
+    section(spec, "kubelet", new Mapping(at, kubelet), kubelet.isEmpty());
     return new ClassDocument(
         Optional.of(name),
         new Mapping(at, spec),

@@ -1,6 +1,5 @@
 package io.nodeprime.source;
 
-import io.nodeprime.machineclass.Names;
 import io.nodeprime.source.Pool.Upkeep;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,11 +74,6 @@ final class PoolFlags {
   private static void label(Pool pool, String entry, Field field) {
     String[] pair = entry.split("=", 2);
     String key = pair[0].strip();
-    if (pair.length < 2 && !key.contains("${") && !key.contains("{{")) {
-      field.error(
-          Names.quote(key) + " has no '=', which stops the kubelet; write key=value or key=");
-      return;
-    }
     String value = pair.length < 2 ? "" : pair[1].strip();
     Matcher jinja = JINJA.matcher(value);
     if (jinja.find() && !value.contains("${")) {

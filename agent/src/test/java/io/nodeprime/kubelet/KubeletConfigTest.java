@@ -237,6 +237,36 @@ class KubeletConfigTest {
   }
 
   @Test
+  void anEksNodeConfigGivesItsConfigurationAndConvertKeepsIt() throws IOException {
+    String file = "/etc/nodeprime/class.yaml";
+    machine.with(
+        file,
+        """
+        apiVersion: node.eks.aws/v1alpha1
+        kind: NodeConfig
+        spec:
+          kubelet:
+            flags: [--node-labels=bare]
+            config:
+              maxPods: 17
+              clusterDomain: ${not.a.fact}
+              registerWithTaints: [{key: a, effect: NoSchedule}]
+              newer: [1, "2", true, True]
+        """);
+
+    Cli original = machine.render("-o", "json");
+
+    assertThat(original.err()).contains("class.yaml:10:7: warning: spec.kubelet.config.newer");
+    assertThat(original.out()).contains("--register-with-taints=a=:NoSchedule,", "labels=bare=,");
+    assertThat(dropIn())
+        .isEqualTo(
+            YAML.readTree(
+                KIND + "maxPods: 17\nclusterDomain: ${not.a.fact}\nnewer: [1, '2', true, 'True']"));
+    machine.with(file, Cli.run("convert", "-c", machine.root().resolve(file)).out());
+    assertThat(machine.render("-o", "json").out()).isEqualTo(original.out());
+  }
+
+  @Test
   void aUsersTemplateReplacesTheBuiltInOne() throws IOException {
     machine
         .withClass("taints: [a:NoSchedule]")

@@ -125,7 +125,6 @@ class PoolsTest {
       gardener-shoot | name: plain       | name: cache     | is also named cache
       gardener-shoot | key: tier         | key: nodeprime.io/uninitialized | is the startup taint
       karpenter      | kind: NodePool    | kind: NodePol   | did you mean NodePool of karpenter.sh?
-      kubeadm        | site=a            | site            | has no '='
       cluster-api    | a:NoExecute       | a:NoExecute,    | the taint is empty
       cluster-api    | OnInitialization  | Once            | use Always or OnInitialization
       """)

@@ -30,6 +30,10 @@ public record Root(Path directory) {
    * image's link to {@code /lib/x} leads to the image's file, not to the builder's.
    */
   public Path follow(String machinePath) throws IOException {
+    if (machinePath.indexOf('\0') >= 0) {
+      throw new IOException(
+          "a path in the machine's configuration holds a NUL character; remove it");
+    }
     Deque<String> rest = new ArrayDeque<>(List.of(machinePath.split("/", -1)));
     Path at = directory;
     int links = 0;

@@ -3,6 +3,8 @@ package io.nodeprime.kubelet;
 import io.nodeprime.host.AtomicFiles;
 import io.nodeprime.host.AtomicFiles.Content;
 import io.nodeprime.host.Directories;
+import io.nodeprime.host.Root;
+import io.nodeprime.host.Settings;
 import io.nodeprime.machineclass.Location;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Problem;
@@ -72,6 +74,18 @@ public final class Plan {
     Optional<Problem> missing = host.launch().missingDropIn();
     if (missing.isPresent()) {
       all.add(hasTaints && !preview ? missing.get() : missing.get().asWarning());
+    }
+    boolean named = !host.unit().equals(HostKubelet.DEFAULT_UNIT);
+    if (!host.hasUnit() && (named || (!preview && host.root().equals(Root.SYSTEM)))) {
+      all.add(
+          Problem.warning(
+              Location.of(host.unit()),
+              "",
+              "there is no such unit, so nothing shows that the kubelet takes these arguments; name"
+                  + " its unit with "
+                  + Settings.KUBELET_UNIT
+                  + " in "
+                  + Settings.FILE));
     }
     return all;
   }

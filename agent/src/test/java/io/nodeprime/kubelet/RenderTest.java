@@ -6,6 +6,7 @@ import static io.nodeprime.kubelet.Machine.DEFAULTS;
 import static io.nodeprime.kubelet.Machine.DROP_INS;
 import static io.nodeprime.kubelet.Machine.KIND;
 import static io.nodeprime.kubelet.Machine.KUBEADM_FLAGS;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -14,6 +15,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -207,6 +213,48 @@ class RenderTest {
         .render("--kubelet-unit", "node", "--args-variable", "OPTS");
 
     assertThat(machine.read(ENV_FILE)).contains("\nOPTS=\"--v=3 " + LABELS);
+  }
+
+  @Test
+  void aNamedUnitThatIsNotThereIsAWarning() {
+    assertThat(machine.render("--kubelet-unit=k3s").err())
+        .startsWith("k3s.service: warning: there is no such unit");
+  }
+
+  @Test
+  void whateverTheHostsFilesHoldRenderDeliversOurTaintsOrSaysWhyNot() throws IOException {
+    List<String> pieces =
+        List.of(
+            (" | | | --node-labels| --register-with-taints| --config| --config-dir| -v| --| -|=|=|a|b"
+                    + "|/|..|,|:NoSchedule|a:NoSchedule|\"|'|\\|$|${|%|%z|*|[|;|\n|\r|\0|é")
+                .split("\\|", -1));
+    Random random = new Random(3);
+    Supplier<String> noise =
+        () ->
+            random
+                .ints(random.nextInt(8), 0, pieces.size())
+                .mapToObj(pieces::get)
+                .collect(joining());
+    Set<Integer> statuses = new TreeSet<>();
+    machine.withOurDropIn();
+    for (int i = 0; i < 400; i++) {
+      String unit =
+          "EnvironmentFile=/%s\nEnvironmentFile=%s\nExecStart=/kubelet %s $KUBELET_EXTRA_ARGS %s"
+              .formatted(noise.get(), DEFAULTS, noise.get(), noise.get());
+      String defaults = "KUBELET_EXTRA_ARGS=" + noise.get();
+
+      Cli result =
+          machine.withUnit(unit).with(DEFAULTS, defaults).render("--dry-run", "-o", "json");
+
+      statuses.add(result.status());
+      assertThat(result.err()).as("%s%n%s", unit, defaults).doesNotContain("internal error");
+      if (result.status() == 0) {
+        assertThat(result.out()).contains(TAINTS);
+      } else {
+        assertThat(result.err()).contains("; ");
+      }
+    }
+    assertThat(statuses).containsExactly(0, 1, 2);
   }
 
   @Test

@@ -10,8 +10,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.management.ThreadMXBean;
 import io.nodeprime.cli.Cli;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -20,6 +22,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -255,6 +258,27 @@ class RenderTest {
       }
     }
     assertThat(statuses).containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void tenTimesTheHostsArgumentsTakeAboutTenTimesTheMemory() throws IOException {
+    machine.withKubeadm().withOurDropIn().render();
+
+    // Sorting adds a logarithm. Anything quadratic would come near 100.
+    assertThat(bytesToRender(10_000)).isLessThan(15 * bytesToRender(1000));
+  }
+
+  private long bytesToRender(int entries) throws IOException {
+    String each = "--node-labels l#=v --register-with-taints=t#:NoSchedule '--cert-dir=/a #'\n";
+    machine.with(
+        DEFAULTS,
+        IntStream.range(0, entries)
+            .mapToObj(i -> each.replace("#", "" + i))
+            .collect(joining("", "KUBELET_EXTRA_ARGS=\"", "\"")));
+    ThreadMXBean thread = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = thread.getCurrentThreadAllocatedBytes();
+    assertThat(machine.render().out()).contains(entries + 2 + " taints");
+    return thread.getCurrentThreadAllocatedBytes() - before;
   }
 
   @Test

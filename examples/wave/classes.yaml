@@ -14,6 +14,6 @@ kind: MachineClass
 metadata: {name: wave-arm64}
 spec:
   labels:
-    service: wave-build
+    service: wave-build-arm64
   taints:
     - service=wave-build:NoSchedule

@@ -37,7 +37,7 @@ final class Cluster implements AutoCloseable {
   }
 
   void create(String namespace, Collection<?> objects) {
-    plane.apply("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}".formatted(namespace));
+    plane.apply("apiVersion: v1\nkind: Namespace\nmetadata: {name: %s}".formatted(namespace));
     plane.kubectl(Manifests.text(objects), "create", "-n", namespace, "-f", "-").ok();
   }
 

@@ -27,7 +27,9 @@ final class Cluster implements AutoCloseable {
   private int files;
 
   Cluster(String controllers) {
-    plane.startControllerManager(controllers);
+    // No kubelet sends heartbeats.
+    plane.startControllerManager(
+        controllers, "--node-monitor-grace-period=1h", "--node-startup-grace-period=1h");
   }
 
   /** Starts the scheduler once the Nodes exist, so that no refusal comes from a stale cache. */
@@ -38,7 +40,10 @@ final class Cluster implements AutoCloseable {
 
   void create(String namespace, Collection<?> objects) {
     plane.apply("apiVersion: v1\nkind: Namespace\nmetadata: {name: %s}".formatted(namespace));
-    plane.kubectl(Manifests.text(objects), "create", "-n", namespace, "-f", "-").ok();
+    // The server checks the values all the same; kubectl 1.30's own check takes 0.1 s an object.
+    plane
+        .kubectl(Manifests.text(objects), "create", "--validate=false", "-n", namespace, "-f", "-")
+        .ok();
   }
 
   Path file(Collection<?> objects) {

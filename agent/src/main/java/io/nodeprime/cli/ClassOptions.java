@@ -4,6 +4,7 @@ import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.source.Catalogue;
+import io.nodeprime.source.Conversion;
 import io.nodeprime.source.Facts;
 import io.nodeprime.source.InstanceData;
 import io.nodeprime.source.Problems;
@@ -71,6 +72,15 @@ final class ClassOptions {
     List<MachineClass> classes = read(catalogue(Root.SYSTEM, problems), Root.SYSTEM);
     report(problems, warnings);
     return classes;
+  }
+
+  /** The classes of {@link #all} as native documents. */
+  Conversion converted(PrintWriter warnings) {
+    Problems problems = new Problems();
+    Catalogue catalogue = catalogue(Root.SYSTEM, problems);
+    List<MachineClass> found = read(catalogue, Root.SYSTEM);
+    report(problems, warnings);
+    return Conversion.of(catalogue, found);
   }
 
   /** The files and directories that are read, whether or not they exist now. */

@@ -24,6 +24,8 @@ final class Commands {
     all.put("run", RunCommand.class);
     all.put("status", StatusCommand.class);
     all.put("manifests", ManifestsCommand.class);
+    all.put("userdata", UserdataCommand.class);
+    all.put("install", InstallCommand.class);
     all.put("convert", ConvertCommand.class);
     all.put("workload", WorkloadCommand.class);
     all.put("fit", FitCommand.class);

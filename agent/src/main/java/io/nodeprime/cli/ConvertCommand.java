@@ -1,12 +1,7 @@
 package io.nodeprime.cli;
 
-import io.nodeprime.host.Root;
-import io.nodeprime.machineclass.MachineClass;
-import io.nodeprime.source.Catalogue;
 import io.nodeprime.source.Conversion;
-import io.nodeprime.source.Problems;
 import java.io.PrintWriter;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,11 +17,7 @@ final class ConvertCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PrintWriter err = spec.commandLine().getErr();
-    Problems problems = new Problems();
-    Catalogue catalogue = classes.catalogue(Root.SYSTEM, problems);
-    List<MachineClass> found = classes.read(catalogue, Root.SYSTEM);
-    ClassOptions.report(problems, err);
-    Conversion conversion = Conversion.of(catalogue, found);
+    Conversion conversion = classes.converted(err);
     conversion.leftOut().forEach(err::println);
     spec.commandLine().getOut().print(conversion.yaml());
     return Exit.DONE;

@@ -35,7 +35,12 @@ final class KubeletOptions {
 
   /** The machine's settings, with these options over them. */
   Settings settings(Root root) throws IOException {
-    Map<String, String> values = new HashMap<>(Settings.read(root).values());
+    return over(Settings.read(root).values());
+  }
+
+  /** These settings, with the options over them. */
+  Settings over(Map<String, String> settings) {
+    Map<String, String> values = new HashMap<>(settings);
     if (unit != null) {
       values.put(Settings.KUBELET_UNIT, unit);
     }

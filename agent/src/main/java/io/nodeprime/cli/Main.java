@@ -31,6 +31,9 @@ public final class Main {
       description = "Show the stack trace of a failure.")
   boolean verbose;
 
+  /** For a result that is not text. */
+  OutputStream stdout = System.out;
+
   public static void main(String[] args) {
     System.exit(execute(System.out, System.err, args));
   }
@@ -40,6 +43,7 @@ public final class Main {
     PrintWriter out = writer(stdout);
     PrintWriter err = writer(stderr);
     Main main = new Main();
+    main.stdout = stdout;
     Optional<RenderCommand> render = RenderCommand.ifPlain(args);
     int status;
     try {
@@ -50,6 +54,13 @@ public final class Main {
     out.flush();
     err.flush();
     return status;
+  }
+
+  /** The model of every command, for the man pages and shell completion. */
+  public static CommandLine commandLine() {
+    CommandLine line = new CommandLine(new Main());
+    Commands.addTo(line);
+    return line;
   }
 
   private int parseAndRun(PrintWriter out, PrintWriter err, String... args) {

@@ -1,0 +1,93 @@
+package io.nodeprime.cli;
+
+import io.nodeprime.host.Root;
+import io.nodeprime.host.Settings;
+import io.nodeprime.provision.Image;
+import io.nodeprime.provision.ImageCheck;
+import io.nodeprime.source.Problems;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    description = {
+      "Put the program and its units into an image root, or check an image.",
+      "With -c, the classes go in too. It needs no network and no running systemd."
+    })
+final class InstallCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin RootOption root;
+  @Mixin ClassOptions classes;
+  @Mixin KubeletOptions kubelet;
+
+  @Option(names = "--check", description = "Change nothing; exit 1 unless the image is sound.")
+  boolean check;
+
+  @Option(
+      names = "--remove",
+      description = "Take out what install put in, apart from /etc/nodeprime.")
+  boolean remove;
+
+  @Override
+  public Integer call() throws IOException {
+    Settings wanted = kubelet.over(Map.of());
+    boolean configures = !classes.given.isEmpty() || !wanted.values().isEmpty();
+    if ((check && remove) || ((check || remove) && configures)) {
+      throw Usage.error(spec, "--check and --remove each take no other option than --root");
+    }
+    if (classes.name != null && classes.given.isEmpty()) {
+      throw Usage.error(spec, "--class picks among the files of -c");
+    }
+    Image image = new Image(root.root());
+    if (check) {
+      return check(image);
+    }
+    if (remove) {
+      image.remove();
+    } else {
+      install(image, wanted);
+    }
+    String done = remove ? "removed from " : "installed into ";
+    boolean live = image.root().equals(Root.SYSTEM);
+    out().println(done + image.root().directory() + (live ? "; run systemctl daemon-reload" : ""));
+    return Exit.DONE;
+  }
+
+  private void install(Image image, Settings wanted) throws IOException {
+    image.install(
+        wanted,
+        classes.given.isEmpty() ? Optional.empty() : Optional.of(classes.converted(err()).yaml()));
+    if (!image.hasJava()) {
+      err().println("nodeprime: warning: this build has no Java runtime, and the image needs one");
+    }
+    if (!image.hasClass()) {
+      err().println("nodeprime: the kubelet will not start until /etc/nodeprime holds a class");
+    }
+  }
+
+  private int check(Image image) throws IOException {
+    Problems problems = ImageCheck.of(image);
+    problems.list().forEach(err()::println);
+    if (problems.hasErrors()) {
+      return Exit.FAILED;
+    }
+    String rest = image.hasClass() ? "" : "; it has no class, so user data must bring one";
+    out().println(image.root().directory() + " is sound" + rest);
+    return Exit.DONE;
+  }
+
+  private PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  private PrintWriter err() {
+    return spec.commandLine().getErr();
+  }
+}

@@ -1,0 +1,112 @@
+package io.nodeprime.cli;
+
+import io.nodeprime.host.Root;
+import io.nodeprime.host.Settings;
+import io.nodeprime.machineclass.Names;
+import io.nodeprime.provision.Download;
+import io.nodeprime.provision.UserData;
+import io.nodeprime.source.SourceFile;
+import io.nodeprime.source.YamlReader;
+import io.nodeprime.template.Templates;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(description = "Write cloud-init user data that gives a machine its class.")
+final class UserdataCommand implements Callable<Integer> {
+  private static final Path STDIN = Path.of("-");
+
+  @Spec CommandSpec spec;
+  @Mixin ClassOptions classes;
+  @Mixin KubeletOptions kubelet;
+
+  @Option(
+      names = "--name-only",
+      description = "Write only the name of the class, for an image that has the class itself.")
+  boolean nameOnly;
+
+  @Option(
+      names = "--merge",
+      paramLabel = "FILE",
+      description =
+          "Add to this user data: cloud-config, a script or MIME multipart; - is standard input.")
+  @Nullable Path merge;
+
+  @Option(
+      names = "--install-url",
+      paramLabel = "URL",
+      description = "For an image without nodeprime: install this .deb, .rpm or .tar.gz at boot.")
+  @Nullable String url;
+
+  @Option(names = "--install-sha256", paramLabel = "HEX", description = "The SHA-256 of that file.")
+  @Nullable String sha256;
+
+  @Option(names = "--gzip", description = "Compress the output, which cloud-init undoes.")
+  boolean gzip;
+
+  @Option(
+      names = "--max-bytes",
+      paramLabel = "N",
+      description = "Refuse longer output; 0 for no limit. Default: 16384, which is EC2's limit.")
+  int limit = 16_384;
+
+  @Override
+  public Integer call() throws IOException {
+    require(limit >= 0, "--max-bytes cannot be negative; 0 means no limit");
+    require((url == null) == (sha256 == null), "--install-url and --install-sha256 go together");
+    require(!nameOnly || url == null, "a download brings no classes; leave --name-only out");
+    require(
+        !STDIN.equals(merge) || !classes.given.contains(STDIN),
+        "only one of -c and --merge can read standard input");
+    String name = className();
+    UserData data =
+        new UserData(
+            kubelet.over(Map.of(Settings.CLASS, name)),
+            nameOnly ? Optional.empty() : Optional.of(classText()),
+            url == null || sha256 == null
+                ? Optional.empty()
+                : Optional.of(new Download(url, sha256)),
+            new Templates(Root.SYSTEM));
+    String text = merge == null ? data.alone() : data.mergedInto(read(merge));
+    OutputStream out = ((Main) spec.root().userObject()).stdout;
+    out.write(UserData.encode(text, gzip, limit));
+    out.flush();
+    return Exit.DONE;
+  }
+
+  private String className() {
+    if (nameOnly && classes.given.isEmpty() && classes.name != null) {
+      Names.classNameProblem(classes.name).ifPresent(problem -> require(false, problem));
+      return classes.name;
+    }
+    return classes.one(spec.commandLine().getErr()).name();
+  }
+
+  /** Reading the name has already shown the warnings. */
+  private String classText() {
+    return classes.converted(new PrintWriter(Writer.nullWriter())).yaml();
+  }
+
+  private static SourceFile read(Path file) {
+    return file.equals(STDIN)
+        ? new SourceFile("<stdin>", YamlReader.text("<stdin>", System.in))
+        : new SourceFile(file.toString(), YamlReader.text(file));
+  }
+
+  private void require(boolean holds, String message) {
+    if (!holds) {
+      throw Usage.error(spec, message);
+    }
+  }
+}

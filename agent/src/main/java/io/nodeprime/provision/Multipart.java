@@ -1,0 +1,87 @@
+package io.nodeprime.provision;
+
+import io.nodeprime.machineclass.BadInputException;
+import io.nodeprime.machineclass.Location;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** MIME multipart user data. The user's parts stay as they are, and ours comes last. */
+final class Multipart {
+  private static final Pattern HEADER =
+      Pattern.compile("(?i)\\A(From |MIME-Version:|Content-[a-z-]+:)");
+  private static final Pattern BOUNDARY =
+      Pattern.compile(
+          "(?im)^Content-Type:\\s*multipart/(?:.|\\n[ \\t])*?boundary=(?:\"([^\"]+)\"|([^\\s;]+))");
+  private static final String OUR_NAME = "Content-Disposition: attachment; filename=nodeprime.yaml";
+
+  /** By default a later part's lists replace those of earlier parts. */
+  private static final String OUR_HEADERS =
+      "Content-Type: text/cloud-config; charset=us-ascii\n"
+          + OUR_NAME
+          + "\nMerge-Type: list(append)+dict(no_replace,recurse_list)+str()\n";
+
+  private Multipart() {}
+
+  static boolean looksLike(String text) {
+    return HEADER.matcher(text).find();
+  }
+
+  /** The message with our cloud-config as its last part, in place of any that it had before. */
+  static String add(String message, Location source, String ours) {
+    String headers = message.split("\n\n", 2)[0];
+    Matcher found = BOUNDARY.matcher(headers);
+    if (!found.find() || !Pattern.compile("(?im)^MIME-Version:").matcher(headers).find()) {
+      throw new BadInputException(
+          source,
+          "",
+          "cloud-init would not take this for a multipart message; start it with the headers"
+              + " \"MIME-Version: 1.0\" and \"Content-Type: multipart/mixed; boundary=...\"");
+    }
+    String delimiter = "--" + (found.group(1) != null ? found.group(1) : found.group(2));
+    String line = "(?m)^" + Pattern.quote(delimiter);
+    Matcher end = Pattern.compile(line + "--[ \\t]*$").matcher(message);
+    if (!end.find()) {
+      throw new BadInputException(
+          source, "", "the last part does not end; add the line " + delimiter + "--");
+    }
+    List<String> pieces =
+        new ArrayList<>(List.of(message.substring(0, end.start()).split(line + "[ \\t]*\n", -1)));
+    pieces.removeIf(part -> part.split("\n\n", 2)[0].contains(OUR_NAME));
+    pieces.add(OUR_HEADERS + "\n" + ours + "\n");
+    return String.join(delimiter + "\n", pieces) + message.substring(end.start());
+  }
+
+  /** A message of two parts: the user's text, which is of this media type, and ours. */
+  static String of(String text, String mediaType, Location source, String ours) {
+    String boundary = "nodeprime";
+    while (text.contains("--" + boundary)) {
+      boundary += "x";
+    }
+    String part = "\n" + text + "\n";
+    // cloud-init garbles a part that is neither ASCII nor encoded.
+    if (!StandardCharsets.US_ASCII.newEncoder().canEncode(text)) {
+      UserData.refusePlaceholders(
+          text, source, "the base64 that a MIME part needs for other text", "keep to ASCII");
+      Base64.Encoder encoder = Base64.getMimeEncoder(76, new byte[] {'\n'});
+      part =
+          "Content-Transfer-Encoding: base64\n\n"
+              + encoder.encodeToString(text.getBytes(StandardCharsets.UTF_8))
+              + "\n";
+    }
+    String message =
+        """
+        MIME-Version: 1.0
+        Content-Type: multipart/mixed; boundary="%1$s"
+
+        --%1$s
+        Content-Type: %2$s; charset=utf-8
+        %3$s--%1$s--
+        """
+            .formatted(boundary, mediaType, part);
+    return add(message, source, ours);
+  }
+}

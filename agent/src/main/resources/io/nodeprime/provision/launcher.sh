@@ -1,0 +1,56 @@
+#!/bin/sh
+# Starts nodeprime. NODEPRIME_JAVA_OPTS adds JVM options, separated by spaces.
+set -euf
+home=$(readlink -f "$0")
+home=${home%/bin/*}
+read -r build <"$home/lib/build-id"
+jar=$home/lib/nodeprime-$build.jar
+
+java=$home/runtime/bin/java
+if [ ! -x "$java" ] && ! java=$(command -v "${JAVA_HOME:+$JAVA_HOME/bin/}java"); then
+  echo "nodeprime: no Java found; install Java 17 or newer, set JAVA_HOME, or use a package, which has its own" >&2
+  exit 1
+fi
+
+# The commands that talk to a cluster have a cache of their own, so that the others map a small one.
+profile=offline
+memory="-Xms64m -Xmx2g"
+for word; do
+  case $word in
+    -*) continue ;;
+    run | status)
+      profile=cluster
+      memory="-Xms12m -Xmn4m -Xmx512m -XX:+ExitOnOutOfMemoryError"
+      export MALLOC_ARENA_MAX=1
+      ;;
+  esac
+  break
+done
+
+# A JVM may run the code in a cache although the jar has changed. So both carry the hash of the
+# build and the same time stamp, and a cache that differs from the jar in either is not used.
+# shellcheck disable=SC3013 # every sh has -nt and -ot
+fresh() { [ -f "$1" ] && [ ! "$1" -nt "$jar" ] && [ ! "$1" -ot "$jar" ]; }
+cache=$home/lib/nodeprime-$build-$profile
+if fresh "$cache.aot"; then
+  cache=-XX:AOTCache=$cache.aot
+elif fresh "$cache.jsa"; then
+  cache=-XX:SharedArchiveFile=$cache.jsa
+else
+  cache=
+fi
+
+# Options meant for the machine's other Java programs would clash with these.
+unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+# Java decodes arguments and file names by the locale, and a systemd unit often has none.
+export LC_ALL=C.UTF-8
+
+# Cached adapters are machine code for the CPU that built the cache. Relocating a cache would make
+# every page of it resident.
+# shellcheck disable=SC2086 # lists of options
+exec "$java" -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
+  -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData $memory \
+  -XX:-AOTAdapterCaching -XX:ArchiveRelocationMode=0 ${cache:+"$cache"} \
+  -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=warning:stderr \
+  -Dfile.encoding=UTF-8 "-Dnodeprime.home=$home" ${NODEPRIME_JAVA_OPTS:-} \
+  -cp "$jar" io.nodeprime.cli.Main "$@"

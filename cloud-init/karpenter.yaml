@@ -1,0 +1,57 @@
+# Karpenter with an image of your own that has nodeprime. For the Custom family Karpenter passes the
+# user data on as it is, so the node must register with the pool's taints by itself. To write the
+# class from the NodePool, with your cloud-config in join.yaml:
+#   nodeprime userdata -c node-pool.yaml --merge join.yaml
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata:
+  name: gpu
+spec:
+  template:
+    metadata:
+      labels:
+        team: ml
+    spec:
+      nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: gpu}
+      requirements:
+        - {key: karpenter.k8s.aws/instance-category, operator: In, values: [g]}
+      taints:
+        - {key: nvidia.com/gpu, value: present, effect: NoSchedule}
+      # Without this, Karpenter would launch more machines while the first is held.
+      startupTaints:
+        - {key: nodeprime.io/uninitialized, effect: NoSchedule}
+---
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata:
+  name: gpu
+spec:
+  amiFamily: Custom
+  amiSelectorTerms:
+    - name: nodeprime-*
+      owner: self
+  role: NODE_ROLE
+  subnetSelectorTerms:
+    - tags: {karpenter.sh/discovery: CLUSTER_NAME}
+  securityGroupSelectorTerms:
+    - tags: {karpenter.sh/discovery: CLUSTER_NAME}
+  userData: |
+    #cloud-config
+    write_files:
+      - path: /etc/nodeprime/class.yaml
+        content: |
+          apiVersion: nodeprime.io/v1
+          kind: MachineClass
+          metadata:
+            name: gpu
+          spec:
+            sync: UntilReady
+            labels:
+              team: ml
+            taints:
+              - nvidia.com/gpu=present:NoSchedule
+            initialTaints:
+              - karpenter.sh/unregistered:NoExecute
+    runcmd:
+      # Whatever joins your image to its cluster.
+      - [/usr/local/bin/join-cluster, CLUSTER_NAME]

@@ -1,0 +1,162 @@
+package io.nodeprime.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodeprime.e2e.harness.Nodeprime;
+import io.nodeprime.e2e.harness.Outcome;
+import io.nodeprime.e2e.harness.Scratch;
+import io.nodeprime.e2e.harness.Tools;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** {@code install} copies the running jar, so it is tested on the built one. */
+class InstallTest {
+  private static final Path GPU = Tools.CHECKOUT.resolve("examples/gpu.yaml");
+
+  @AutoClose private final Scratch scratch = new Scratch();
+  private final Path root = scratch.resolve("image");
+
+  @BeforeEach
+  void anImageWithAKubeletUnitAndJava() {
+    Outcome.of(List.of("cp", "-r", Tools.CHECKOUT.resolve("e2e/guest/common"), root)).ok();
+    inImage("install -D /bin/true usr/bin/java");
+  }
+
+  @Test
+  void theInstalledProgramRendersAClassOfTheCatalogueFromAPathThatIsNotAscii() {
+    install("-c", GPU).ok();
+    inImage("cp -a . \"../$(printf 'b\\303\\274 r')\"");
+
+    String out =
+        inImage("LC_ALL=C ../b*r/usr/bin/nodeprime render --dry-run --root ../b*r; rm -r ../b*r");
+
+    assertThat(out).contains("nvidia.com/gpu=present:NoSchedule", "bü r/etc/nodeprime/class.d");
+  }
+
+  @Test
+  void theSameInputGivesTheSameTreeWhateverTheUmaskAndHoweverOften() {
+    String listing = "find . -printf '%p %m %l\\n' | sort; find . -type f | sort | xargs sha256sum";
+    inImage("cp -a . ../twin");
+    install("-c", GPU).ok();
+    List<Object> secretive =
+        new ArrayList<>(List.of("sh", "-c", "umask 077; \"$@\" && \"$@\"", "sh"));
+    secretive.addAll(Nodeprime.command("install", "--root", scratch.resolve("twin"), "-c", GPU));
+    Outcome.of(secretive).ok();
+
+    assertThat(inImage("cd ../twin; " + listing)).isEqualTo(inImage(listing));
+    assertThat(inImage("grep -rlF -e '%s' -e '%s' . || true".formatted(Tools.CHECKOUT, root)))
+        .isEmpty();
+  }
+
+  @Test
+  void anAbsoluteLinkInTheImageLeadsIntoTheImage() {
+    Path outside = scratch.resolve("outside");
+    inImage("mkdir %1$s; ln -s %1$s etc/nodeprime".formatted(outside));
+
+    install("-c", GPU).ok();
+
+    assertThat(outside).isEmptyDirectory();
+    assertThat(Path.of(root + "" + outside, "class.d/00-catalogue.yaml")).content().contains("gpu");
+  }
+
+  @Test
+  void aKubeletOfAnotherNameGetsTheDropInAndRemovalTakesItAwayButKeepsTheClasses() {
+    scratch.write(
+        "image/etc/systemd/system/node.service", "[Service]\nExecStart=/kubelet $FLAGS\n");
+
+    install("--kubelet-unit=node", "-c", GPU).ok();
+    assertThat(check().err()).contains("NODEPRIME_ARGS_VARIABLE=FLAGS");
+    install("--args-variable=FLAGS").ok();
+    assertThat(check().ok()).contains("is sound");
+
+    install("--remove").ok();
+    assertThat(inImage("find . -name '*nodeprime*'")).isEqualTo("./etc/nodeprime\n");
+    assertThat(root.resolve("etc/nodeprime/class.d")).isNotEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          mkdir etc/kubernetes; touch etc/kubernetes/kubelet.conf | --verbose          | has joined a cluster
+          true                                                    | --kubelet-unit=a/b | is not a unit name
+          echo 'kind: [' >../bad.yaml                             | -c=SCRATCH/bad.yaml | bad.yaml:
+          """)
+  void aRefusedInstallWritesNothing(String preparation, String option, String message) {
+    String before = inImage(preparation + "; find . | sort");
+
+    Outcome result = install(option.replace("SCRATCH", scratch.path().toString()));
+
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.err()).contains(message);
+    assertThat(inImage("find . | sort")).isEqualTo(before);
+  }
+
+  @Test
+  void theCheckNamesEveryFaultAtOnce() {
+    install("-c", GPU).ok();
+    check().ok();
+    inImage(
+        """
+        rm etc/systemd/system/multi-user.target.wants/nodeprime.service
+        echo >>"$(ls usr/lib/nodeprime/lib/*.jar)"
+        printf '[Service]\\nExecStart=\\nExecStart=/kubelet\\n' >usr/lib/systemd/system/kubelet.service.d/z.conf
+        sed -i s/NoSchedule/Never/ etc/nodeprime/class.d/*
+        echo NODEPRIME_CLASS=gpu >etc/nodeprime/settings.env
+        mkdir -p var/lib/kubelet/pki var/lib/cloud/instances/i-1 var/lib/nodeprime
+        touch var/lib/kubelet/pki/kubelet-client-current.pem var/lib/nodeprime/state
+        echo 0123456789abcdef0123456789abcdef >etc/machine-id
+        echo builder >etc/hostname
+        """);
+
+    Outcome result = check();
+
+    assertThat(result.status()).isEqualTo(1);
+    assertThat(result.err())
+        .contains(
+            "the agent is not enabled",
+            "the program is missing or damaged",
+            "$KUBELET_EXTRA_ARGS is not among the arguments",
+            "\"Never\" is not a taint effect",
+            "kubelet-client-current.pem: this belongs to one node",
+            "var/lib/nodeprime: this belongs to one node",
+            "cloud-init clean",
+            "machine-id: every machine would share",
+            "hostname: warning");
+  }
+
+  @Test
+  void theCheckFindsAMaskedAgentNoJavaNoKubeletAndAClassThatIsNotThere() {
+    install("-c", GPU).ok();
+    inImage(
+        """
+        ln -s /dev/null etc/systemd/system/nodeprime.service
+        rm -r usr/bin/java usr/lib/systemd/system/kubelet.service*
+        echo NODEPRIME_CLASS=cpu >etc/nodeprime/settings.env
+        """);
+
+    assertThat(check().err())
+        .contains("is masked", "has no Java", "has no such unit", "there is no class \"cpu\"");
+  }
+
+  private Outcome install(Object... options) {
+    List<Object> command = Nodeprime.command("install", "--root", root);
+    command.addAll(List.of(options));
+    return Outcome.of(command);
+  }
+
+  private Outcome check() {
+    return Nodeprime.call("install", "--root", root, "--check");
+  }
+
+  private String inImage(String script) {
+    return Outcome.of(List.of("sh", "-ec", "cd \"$0\"; " + script, root)).ok();
+  }
+}

@@ -1,0 +1,43 @@
+<#--
+  One bootcmd entry, so it runs at every boot, in one script with the user's own entries.
+  url and kubeletUnit are already quoted for the shell. format is deb, rpm or tar.gz.
+-->
+(
+set -eu
+url=${url}
+hold=/etc/systemd/system/${kubeletUnit}.d/00-nodeprime-pending.conf
+[ -e "$hold" ] || [ ! -x /usr/bin/nodeprime ] || exit 0
+mkdir -p "$(dirname "$hold")"
+cat >"$hold" <<'END'
+[Unit]
+After=cloud-config.target
+[Service]
+ExecStartPre=/bin/sh -c 'echo "nodeprime is not installed; see /var/log/cloud-init-output.log"; exit 1'
+END
+systemctl daemon-reload
+dir=$(mktemp -d /var/lib/nodeprime-download.XXXXXX)
+trap 'rm -rf "$dir"' EXIT
+file=$dir/nodeprime.${format}
+fetch() {
+  if command -v curl >/dev/null; then curl -fsSL -o "$file" --connect-timeout 10 --max-time 300 -g "$url"
+  else python3 -c 'import socket, sys, urllib.request as r; socket.setdefaulttimeout(30); r.urlretrieve(*sys.argv[1:])' "$url" "$file"
+  fi
+}
+for pause in 1 2 4 8 16 0; do fetch && break; sleep $pause; done
+echo "${sha256}  $file" | sha256sum -c --status || { echo "nodeprime: the download failed or has another SHA-256" >&2; exit 1; }
+<#if format == "deb">
+dpkg -i "$file"
+<#elseif format == "rpm">
+rpm -U --replacepkgs "$file"
+<#else>
+tar -C "$dir" --no-same-owner -xzf "$file"
+</#if>
+<#if format == "tar.gz">
+"$dir"/*/bin/nodeprime install --root / --kubelet-unit ${kubeletUnit}
+<#elseif !ordinaryUnit>
+/usr/bin/nodeprime install --root / --kubelet-unit ${kubeletUnit}
+</#if>
+rm "$hold"
+systemctl daemon-reload
+systemctl --no-block start nodeprime.service
+)

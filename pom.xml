@@ -11,6 +11,7 @@
 
   <modules>
     <module>agent</module>
+    <module>packaging</module>
     <module>e2e</module>
   </modules>
 

@@ -1,0 +1,70 @@
+# Adds nodeprime and a catalogue of classes to a Debian or Ubuntu image that already has a kubelet.
+# For another cloud, replace the plugin and the source; the provisioners stay.
+
+packer {
+  required_plugins {
+    amazon = {
+      source  = "github.com/hashicorp/amazon"
+      version = "~> 1.3"
+    }
+  }
+}
+
+variable "source_ami" {
+  type        = string
+  description = "An image with cloud-init, a container runtime and the kubelet"
+}
+
+variable "ssh_username" {
+  type    = string
+  default = "ubuntu"
+}
+
+variable "package" {
+  type        = string
+  description = "The .deb from scripts/package"
+}
+
+variable "classes" {
+  type        = string
+  description = "A directory of class files"
+}
+
+source "amazon-ebs" "node" {
+  ami_name      = "nodeprime-${formatdate("YYYYMMDD-hhmm", timestamp())}"
+  source_ami    = var.source_ami
+  instance_type = "t3.medium"
+  ssh_username  = var.ssh_username
+}
+
+build {
+  sources = ["source.amazon-ebs.node"]
+
+  provisioner "shell" {
+    # 2 is cloud-init's status for warnings.
+    inline = ["cloud-init status --wait || [ $? = 2 ]", "mkdir -p /tmp/nodeprime/classes"]
+  }
+
+  provisioner "file" {
+    source      = var.package
+    destination = "/tmp/nodeprime/nodeprime.deb"
+  }
+
+  provisioner "file" {
+    source      = "${var.classes}/"
+    destination = "/tmp/nodeprime/classes"
+  }
+
+  provisioner "shell" {
+    execute_command = "sudo sh -eu '{{ .Path }}'"
+    inline = [
+      "systemctl stop kubelet.service",
+      "dpkg -i /tmp/nodeprime/nodeprime.deb",
+      "nodeprime install -c /tmp/nodeprime/classes",
+      "rm -r /tmp/nodeprime",
+      "cloud-init clean --logs",
+      "truncate -s 0 /etc/machine-id",
+      "nodeprime install --check",
+    ]
+  }
+}

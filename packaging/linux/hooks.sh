@@ -1,0 +1,53 @@
+#!/bin/sh
+# What the .deb and the .rpm do around installation and removal. Nothing here starts, stops or
+# restarts a kubelet, or touches /etc/nodeprime.
+set -e
+
+units=/etc/systemd/system
+link=$units/multi-user.target.wants/nodeprime.service
+
+booted() { [ -d /run/systemd/system ]; }
+
+filled() { [ -d "$1" ] && [ -n "$(ls -A "$1")" ]; }
+
+has_class() { [ -e /etc/nodeprime/class.yaml ] || filled /etc/nodeprime/class.d; }
+
+has_joined() {
+  [ -e /etc/kubernetes/kubelet.conf ] || [ -e /var/lib/kubelet/pki/kubelet-client-current.pem ] ||
+    filled /var/lib/kubelet/pods
+}
+
+before_first_install() {
+  if has_joined && ! has_class; then
+    echo "nodeprime: this node has joined a cluster and has no machine class, so its kubelet would" \
+      "not survive its next restart; write /etc/nodeprime/class.yaml first" >&2
+    exit 1
+  fi
+}
+
+after_install() {
+  mkdir -p "${link%/*}"
+  ln -sfn /usr/lib/systemd/system/nodeprime.service "$link"
+  has_class || echo "nodeprime: the kubelet will not start until /etc/nodeprime holds a machine class"
+  if booted; then
+    systemctl daemon-reload || true
+    # Without --no-block, a call from cloud-init would wait for cloud-init.
+    systemctl --no-block try-restart nodeprime.service || true
+  fi
+}
+
+before_removal() {
+  if booted; then
+    systemctl stop nodeprime.service || true
+  fi
+}
+
+# /run/nodeprime stays, since a running kubelet was started with files in it.
+after_removal() {
+  for made in "$link" "$units"/*.service.d/99-nodeprime.conf; do
+    [ ! -L "$made" ] || rm "$made"
+  done
+  if booted; then
+    systemctl daemon-reload || true
+  fi
+}

@@ -1,0 +1,52 @@
+package io.nodeprime.packaging;
+
+import io.nodeprime.provision.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The steps that bin/nodeprime and scripts/package call. */
+@Command(name = "build-tool")
+public final class BuildTool {
+  public static void main(String[] args) {
+    System.exit(new CommandLine(new BuildTool()).execute(args));
+  }
+
+  @Command(description = "Lays out the launcher and the jar in HOME.")
+  void stage(@Parameters(paramLabel = "JAR") Path jar, @Parameters(paramLabel = "HOME") Path home)
+      throws IOException {
+    Path repacked = Files.createTempFile("nodeprime-", ".jar");
+    try {
+      Repack.copy(jar, repacked);
+      Files.setLastModifiedTime(repacked, Repack.TIME);
+      Program.layOut(repacked, home);
+    } finally {
+      Files.delete(repacked);
+    }
+  }
+
+  @Command(description = "Makes the start-up caches with the Java in HOME/runtime.")
+  void train(
+      @Parameters(paramLabel = "HOME") Path home,
+      @Option(names = "--movable", description = "HOME will be used at another path.")
+          boolean movable)
+      throws IOException, InterruptedException, GeneralSecurityException {
+    new Training(home.toAbsolutePath(), movable).run();
+  }
+
+  @Command(description = "Writes the man pages and the shell completion under SHARE.")
+  void manuals(@Parameters(paramLabel = "SHARE") Path share) throws IOException {
+    Manuals.write(share);
+  }
+
+  @Command(description = "Adds the Java runtime that was made from JDK to a CycloneDX file.")
+  void sbom(@Parameters(paramLabel = "FILE") Path file, @Parameters(paramLabel = "JDK") Path jdk)
+      throws IOException {
+    Sbom.addRuntime(file, JavaRelease.of(jdk));
+  }
+}

@@ -1,0 +1,98 @@
+package io.nodeprime.packaging;
+
+import io.nodeprime.provision.Program;
+import io.nodeprime.provision.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Makes the launcher's two start-up caches by watching a real {@code render} and a real {@code
+ * run}: AOT caches from Java 25 on, class-data archives before.
+ */
+final class Training {
+  private static final int FIRST_WITH_AOT = 25;
+
+  /** Older class-data archives are refused unless the jar is at the path where it was. */
+  private static final int FIRST_MOVABLE = 21;
+
+  private static final int LIMIT_MINUTES = 5;
+
+  private final Program program;
+  private final Path runtime;
+  private final boolean movable;
+  private final int feature;
+  private final Path scratch;
+
+  Training(Path home, boolean movable) throws IOException {
+    this.program = new Program(home);
+    this.runtime = home.resolve("runtime");
+    this.movable = movable;
+    this.feature = JavaRelease.of(runtime).version().feature();
+    this.scratch = Files.createTempDirectory("nodeprime-training-");
+  }
+
+  void run() throws IOException, InterruptedException, GeneralSecurityException {
+    try {
+      TrainingMachine machine = new TrainingMachine(scratch);
+      String root = "--root=" + machine.root();
+      // With an option, so that the cache holds picocli too.
+      train("offline", List.of("render", "--output=text", root));
+      TrainingServer server = machine.join();
+      try (server) {
+        train("cluster", List.of("run", "--once", root));
+      }
+    } finally {
+      Trees.delete(scratch);
+    }
+  }
+
+  private void train(String profile, List<String> args) throws IOException, InterruptedException {
+    String launcher = program.launcher().toString();
+    Path jar = program.jar();
+    if (feature >= FIRST_WITH_AOT) {
+      String record = " -XX:AOTConfiguration=record";
+      execute(scratch, launcher, args, "-XX:AOTMode=record" + record);
+      execute(scratch, launcher, args, "-XX:AOTMode=create -XX:AOTCache=cache" + record);
+    } else {
+      execute(scratch, launcher, args, "-XX:DumpLoadedClassList=record");
+      List<String> dump =
+          new ArrayList<>(
+              List.of(
+                  "-Xshare:dump", "-XX:SharedClassListFile=record", "-XX:SharedArchiveFile=cache"));
+      // Without the jar, the archive holds the runtime's classes alone, and is valid anywhere.
+      if (!movable || feature >= FIRST_MOVABLE) {
+        dump.addAll(List.of("-cp", jar.toString()));
+      }
+      execute(scratch, runtime.resolve("bin/java").toString(), dump, "");
+    }
+    String suffix = "-" + profile + (feature >= FIRST_WITH_AOT ? ".aot" : ".jsa");
+    Path cache = jar.resolveSibling(jar.getFileName().toString().replace(".jar", suffix));
+    Files.move(scratch.resolve("cache"), cache, StandardCopyOption.REPLACE_EXISTING);
+    // The launcher takes a cache only from now on.
+    Files.setLastModifiedTime(cache, Files.getLastModifiedTime(jar));
+  }
+
+  /** Runs a program with none of our environment, so that no proxy or setting can redirect it. */
+  static void execute(Path directory, String program, List<String> args, String javaOptions)
+      throws IOException, InterruptedException {
+    Path log = directory.resolve("log");
+    ProcessBuilder builder = new ProcessBuilder(program).directory(directory.toFile());
+    builder.command().addAll(args);
+    builder.environment().keySet().retainAll(List.of("PATH"));
+    builder.environment().put("NODEPRIME_JAVA_OPTS", javaOptions);
+    Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    try {
+      if (!process.waitFor(LIMIT_MINUTES, TimeUnit.MINUTES) || process.exitValue() != 0) {
+        throw new IOException(builder.command() + " failed:\n" + Files.readString(log));
+      }
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package io.nodeprime.packaging;
+
+import io.nodeprime.host.AtomicFiles;
+import io.nodeprime.host.Root;
+import io.nodeprime.provision.Program;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/** The files of a node that kubeadm has joined, under a scratch root, with a throw-away key. */
+final class TrainingMachine {
+  private static final String NAME = "training";
+  private static final String CREDENTIAL = "/var/lib/kubelet/pki/kubelet-client-current.pem";
+
+  private static final Map<String, String> FILES =
+      Map.of(
+          "/proc/sys/kernel/hostname",
+          NAME,
+          "/proc/sys/kernel/random/boot_id",
+          NAME,
+          "/run/cloud-init/instance-data.json",
+          "{\"v1\": {\"availability_zone\": \"a\", \"region\": null}, \"sensitive_keys\": []}",
+          "/etc/nodeprime/settings.env",
+          "NODEPRIME_CLASS=" + NAME,
+          "/var/lib/kubelet/kubeadm-flags.env",
+          "KUBELET_KUBEADM_ARGS=\"--register-with-taints=a=b:NoSchedule --node-labels=c=d\"",
+          "/var/lib/kubelet/config.yaml",
+          "{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, maxPods: 110}",
+          "/etc/systemd/system/kubelet.service",
+          """
+          [Service]
+          Environment="ARGS=--kubeconfig=/etc/kubernetes/kubelet.conf --config=/var/lib/kubelet/config.yaml"
+          EnvironmentFile=-/var/lib/kubelet/kubeadm-flags.env
+          EnvironmentFile=-/run/nodeprime/kubelet.env
+          ExecStartPre=/usr/bin/nodeprime render
+          ExecStart=/usr/bin/kubelet $ARGS $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS
+          """);
+
+  private static final String KUBECONFIG =
+      """
+      current-context: it
+      contexts: [{name: it, context: {cluster: it, user: it}}]
+      clusters: [{name: it, cluster: {server: "%1$s", certificate-authority-data: "%2$s"}}]
+      users: [{name: it, user: {client-certificate: %3$s, client-key: %3$s}}]
+      """;
+
+  private final Root root;
+  private final KeyStore keys;
+
+  /** One self-signed certificate serves as the authority, the server's and the kubelet's. */
+  TrainingMachine(Path scratch) throws IOException, InterruptedException, GeneralSecurityException {
+    root = new Root(scratch.resolve("root"));
+    for (Map.Entry<String, String> file : FILES.entrySet()) {
+      write(file.getKey(), file.getValue());
+    }
+    write("/etc/nodeprime/class.yaml", Program.resource("packaging/class.yaml"));
+    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+    String options =
+        "-genkeypair -keystore keys -storetype JKS -keyalg EC -groupname secp256r1 -ext san=ip:127.0.0.1"
+            + " -alias %1$s -storepass %1$s -keypass %1$s -dname O=system:nodes,CN=system:node:%1$s";
+    Training.execute(scratch, keytool, List.of(options.formatted(NAME).split(" ", -1)), "");
+    keys = KeyStore.getInstance(scratch.resolve("keys").toFile(), NAME.toCharArray());
+  }
+
+  Path root() {
+    return root.directory();
+  }
+
+  /** Starts a server, and gives the machine the kubeconfig for it. */
+  TrainingServer join() throws IOException, GeneralSecurityException {
+    KeyManagerFactory identity = KeyManagerFactory.getInstance("SunX509");
+    identity.init(keys, NAME.toCharArray());
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(keys);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(identity.getKeyManagers(), trust.getTrustManagers(), null);
+    TrainingServer server = new TrainingServer(tls);
+
+    String certificate = pem("CERTIFICATE", keys.getCertificate(NAME).getEncoded());
+    String key = pem("PRIVATE KEY", keys.getKey(NAME, NAME.toCharArray()).getEncoded());
+    String authority =
+        Base64.getEncoder().encodeToString(certificate.getBytes(StandardCharsets.UTF_8));
+    write(CREDENTIAL, certificate + key);
+    write(
+        "/etc/kubernetes/kubelet.conf", KUBECONFIG.formatted(server.url(), authority, CREDENTIAL));
+    return server;
+  }
+
+  private void write(String machinePath, String text) throws IOException {
+    AtomicFiles.write(root.resolve(machinePath), text + "\n");
+  }
+
+  private static String pem(String type, byte[] bytes) {
+    return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
+        .formatted(type, Base64.getMimeEncoder().encodeToString(bytes));
+  }
+}

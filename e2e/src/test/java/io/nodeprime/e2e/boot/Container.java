@@ -1,0 +1,108 @@
+package io.nodeprime.e2e.boot;
+
+import io.nodeprime.e2e.harness.Daemon;
+import io.nodeprime.e2e.harness.Outcome;
+import io.nodeprime.e2e.harness.Wait;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** An image booted by systemd-nspawn, with real systemd and cloud-init and only loopback. */
+final class Container implements AutoCloseable {
+  private static final String SEED = "/var/lib/cloud/seed/nocloud/";
+
+  private final Daemon nspawn;
+
+  private Container(GuestImage image) {
+    nspawn =
+        new Daemon(
+            List.of(
+                "systemd-nspawn",
+                "--boot",
+                "--directory=" + image.root(),
+                "--machine=" + image.scratch().path().getFileName(),
+                "--private-network",
+                "--register=no",
+                "--keep-unit",
+                "--link-journal=no",
+                "--resolv-conf=off",
+                "--console=read-only"),
+            image.scratch().resolve("console"),
+            Map.of("SYSTEMD_NSPAWN_UNIFIED_HIERARCHY", "1"));
+  }
+
+  /** Boots with this user data, and waits until cloud-init has finished. */
+  static Container boot(GuestImage image, byte[] userData) throws IOException {
+    image.write(SEED + "meta-data", GuestImage.META_DATA);
+    Files.write(Path.of(image.root() + SEED + "user-data"), userData);
+    Container container = new Container(image);
+    try {
+      Wait.until(() -> container.init().isPresent(), container::console);
+      container.await("test -e /run/cloud-init/result.json");
+      return container;
+    } catch (RuntimeException | AssertionError e) {
+      container.close();
+      throw e;
+    }
+  }
+
+  Outcome run(String script) {
+    long init = init().orElseThrow(() -> new IllegalStateException(console())).pid();
+    return Outcome.of(
+        List.of(
+            "nsenter",
+            "--target=" + init,
+            "--all",
+            "env",
+            "-i",
+            "PATH=/usr/sbin:/usr/bin:/sbin:/bin",
+            "sh",
+            "-ec",
+            script));
+  }
+
+  /** The output of a script that must succeed. */
+  String sh(String script) {
+    return run(script).ok().strip();
+  }
+
+  /** Waits for a script to succeed. */
+  void await(String script) {
+    Wait.until(
+        () -> run(script).status() == 0,
+        () ->
+            script
+                + "\n"
+                + run("journalctl -n 80; cat /var/log/cloud-init-output.log").out()
+                + console());
+  }
+
+  /** systemd reports an ordering cycle only here. */
+  String console() {
+    return nspawn.log();
+  }
+
+  @Override
+  public void close() {
+    init().ifPresent(ProcessHandle::destroyForcibly);
+    try {
+      nspawn.awaitExit();
+    } finally {
+      nspawn.close();
+    }
+  }
+
+  private Optional<ProcessHandle> init() {
+    if (!nspawn.process().isAlive()) {
+      return Optional.empty();
+    }
+    return nspawn
+        .process()
+        .children()
+        .filter(child -> child.info().command().orElse("").endsWith("/systemd"))
+        .findFirst();
+  }
+}

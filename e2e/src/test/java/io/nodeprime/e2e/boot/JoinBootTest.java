@@ -1,0 +1,228 @@
+package io.nodeprime.e2e.boot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.Watcher;
+import io.fabric8.kubernetes.client.WatcherException;
+import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.Nodeprime;
+import io.nodeprime.e2e.harness.Pki.Identity;
+import io.nodeprime.e2e.harness.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The whole promise, on a guest with a real kernel, systemd, cloud-init, containerd and kubelet.
+ */
+@Tag("boot")
+class JoinBootTest {
+  private static final Path CLASS = Tools.CHECKOUT.resolve("cloud-init/classes/worker.yaml");
+  private static final Path EXAMPLE = Tools.CHECKOUT.resolve("cloud-init/kubeadm.yaml");
+  private static final String STARTUP = "nodeprime.io/uninitialized=:NoSchedule";
+  private static final String CLASS_TAINT = "example.com/dedicated=batch:NoSchedule";
+  private static final String KUBEADM_TAINT = "example.com/joined-by=kubeadm:PreferNoSchedule";
+  private static final String OPEN_THE_GATE = "touch /run/warmup.done";
+
+  /** The image adds a gate to every class, by which the test decides when the node is ready. */
+  private static final String IMAGE_GATE =
+      """
+      apiVersion: nodeprime.io/v1
+      kind: MachineClass
+      spec: {startup: {timeout: 1h, gates: [{file: /run/warmup.done}]}}
+      """;
+
+  private static final String POD =
+      """
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: work, namespace: default}
+      spec:
+        nodeSelector: {nodeprime.io/class: worker}
+        tolerations: [{key: example.com/dedicated, operator: Exists}]
+        containers: [{name: work, image: "localhost/idle:1", imagePullPolicy: Never}]
+      """;
+
+  @AutoClose
+  private final ControlPlane plane = ControlPlane.start(List.of(VirtualMachine.API_SERVER));
+
+  @AutoClose private final GuestImage image = new GuestImage(GuestImage.DEBIAN_12, "vm");
+  @AutoClose private VirtualMachine guest;
+
+  /** Every version of the Node, in order. */
+  private final List<Node> versions = new CopyOnWriteArrayList<>();
+
+  private final long started = System.nanoTime();
+
+  @Test
+  void aGuestJoinsWithItsTaintsIsReleasedRunsAPodAndIsGatedAgainAfterAReboot() throws Exception {
+    bakeTheImage();
+    KubeadmCluster.prepare(plane);
+    plane.apply(Nodeprime.call("manifests", "-c", CLASS).ok());
+    plane.apply(POD);
+    recordVersions();
+
+    guest = new VirtualMachine(image, userData(), plane.port());
+    String firstBoot = guest.awaitBoot(1);
+    kubeadmJoins();
+    theFirstVersionHasEveryTaintAndLabel();
+    theNodeIsAnnotatedAndHeldUntilItsGatePasses(firstBoot);
+    thePodRuns();
+    theKubeletRunsWithOurConfiguration();
+    aRebootGatesTheNodeAgain();
+  }
+
+  private void bakeTheImage() {
+    image.add(Tools.path("kubelet"), "/usr/bin/kubelet");
+    image.add(Tools.path("kubeadm"), "/usr/bin/kubeadm");
+    image.enable("kubelet", "systemd-networkd", "idle-image", "test-shell");
+    image.write("/etc/nodeprime/class.d/image.yaml", IMAGE_GATE);
+    image.bake(Packages.deb());
+    assertThat(image.chroot("find / -xdev -name java -type f").ok().lines())
+        .containsExactly("/usr/lib/nodeprime/runtime/bin/java");
+  }
+
+  /** The shipped example, which is what {@code userdata} writes, with its blanks filled in. */
+  private String userData() throws Exception {
+    String written = Nodeprime.call("userdata", "-c", CLASS, "--merge", EXAMPLE).ok();
+    assertThat(written).isEqualTo(Files.readString(EXAMPLE));
+    return written
+        .replace("API_SERVER", VirtualMachine.API_SERVER)
+        .replace("BOOTSTRAP_TOKEN", KubeadmCluster.TOKEN)
+        .replace("CA_CERT_HASH", KubeadmCluster.authorityHash(plane));
+  }
+
+  private void kubeadmJoins() {
+    String log =
+        guest.sh(
+            "until [ -e /run/cloud-init/result.json ]; do sleep 2; done;"
+                + " cat /var/log/cloud-init-output.log; journalctl -n 30 -u kubelet");
+    assertThat(log).contains("This node has joined the cluster");
+  }
+
+  private void theFirstVersionHasEveryTaintAndLabel() throws IOException {
+    await("the Node is registered", node -> true);
+    Node first = versions.get(0);
+    assertThat(first.getMetadata().getName()).isEqualTo("worker-1");
+    assertThat(taints(first)).contains(STARTUP, CLASS_TAINT, KUBEADM_TAINT);
+    assertThat(first.getMetadata().getLabels())
+        .containsAllEntriesOf(
+            Map.of("nodeprime.io/class", "worker", "team", "batch", "example.com/zone", "zone-b"));
+  }
+
+  private void theNodeIsAnnotatedAndHeldUntilItsGatePasses(String boot) throws IOException {
+    await("it is Ready and annotated", node -> isReady(node, boot) && isDecorated(node));
+    assertThat(versions).allMatch(node -> taints(node).contains(STARTUP));
+    assertThat(pod().getSpec().getNodeName()).isNull();
+
+    guest.sh(OPEN_THE_GATE);
+    await("it is released", node -> !taints(node).contains(STARTUP));
+    assertThat(taints(latest())).containsExactlyInAnyOrder(CLASS_TAINT, KUBEADM_TAINT);
+    assertThat(guest.sh("cat /etc/kubernetes/kubelet.conf"))
+        .contains("client-certificate: /var/lib/kubelet/pki/kubelet-client-current.pem");
+  }
+
+  private void thePodRuns() throws IOException {
+    guest.await("the pod runs", () -> "Running".equals(pod().getStatus().getPhase()));
+    report("the pod runs");
+    assertThat(pod().getSpec().getNodeName()).isEqualTo("worker-1");
+  }
+
+  private void theKubeletRunsWithOurConfiguration() throws IOException {
+    Identity admin = plane.pki().client("admin", "system:masters");
+    String answer =
+        guest.sh(
+            "echo '%s%s' >/run/admin.pem; curl -sSfk -E /run/admin.pem https://127.0.0.1:10250/configz"
+                .formatted(admin.certificatePem(), admin.keyPem()));
+    JsonNode config = new ObjectMapper().readTree(answer).path("kubeletconfig");
+    assertThat(config.path("maxPods").asInt()).isEqualTo(58);
+    assertThat(config.path("cgroupDriver").asText()).isEqualTo("systemd");
+    // 6% of the one core, and 11 Mi for each pod on top of 255.
+    assertThat(config.at("/kubeReserved/cpu").asText()).isEqualTo("60m");
+    assertThat(config.at("/kubeReserved/memory").asText()).isEqualTo("893Mi");
+    assertThat(latest().getStatus().getAllocatable().get("cpu")).hasToString("940m");
+    assertThat(guest.sh("systemctl show -P NRestarts nodeprime")).isEqualTo("0");
+  }
+
+  private void aRebootGatesTheNodeAgain() throws IOException {
+    guest.sh("systemd-run --on-active=1 --timer-property=AccuracySec=1 systemctl reboot");
+    String secondBoot = guest.awaitBoot(2);
+    await(
+        "it is Ready after the reboot, and tainted again",
+        node -> isReady(node, secondBoot) && taints(node).contains(STARTUP));
+
+    guest.sh(OPEN_THE_GATE);
+    await("it is released again", node -> !taints(node).contains(STARTUP));
+    assertThat(versions)
+        .allMatch(node -> taints(node).containsAll(List.of(CLASS_TAINT, KUBEADM_TAINT)));
+    assertThat(guest.console())
+        .contains("Reached target")
+        .doesNotContainIgnoringCase("ordering cycle");
+  }
+
+  private void recordVersions() {
+    plane
+        .admin()
+        .nodes()
+        .watch(
+            new Watcher<>() {
+              @Override
+              public void eventReceived(Action action, Node node) {
+                versions.add(node);
+              }
+
+              @Override
+              public void onClose(WatcherException cause) {
+                report("the watch ended: " + cause);
+              }
+            });
+  }
+
+  private void await(String what, Predicate<Node> holds) throws IOException {
+    guest.await(what, () -> !versions.isEmpty() && holds.test(latest()));
+    report(what);
+  }
+
+  private void report(String what) {
+    System.out.printf("%4d s  %s%n", (System.nanoTime() - started) / 1_000_000_000, what);
+  }
+
+  private Node latest() {
+    return versions.get(versions.size() - 1);
+  }
+
+  private Pod pod() {
+    return plane.admin().pods().withName("work").require();
+  }
+
+  private static boolean isDecorated(Node node) {
+    return "Batch platform".equals(node.getMetadata().getAnnotations().get("example.com/owner"))
+        && node.getMetadata().getLabels().containsKey("node-role.kubernetes.io/worker");
+  }
+
+  /** Ready in this boot, with no taint of Kubernetes' own left to keep the pod away. */
+  private static boolean isReady(Node node, String boot) {
+    return boot.equals(node.getStatus().getNodeInfo().getBootID())
+        && taints(node).stream().noneMatch(taint -> taint.startsWith("node.kubernetes.io/"))
+        && node.getStatus().getConditions().stream()
+            .anyMatch(each -> each.getType().equals("Ready") && each.getStatus().equals("True"));
+  }
+
+  private static List<String> taints(Node node) {
+    return node.getSpec().getTaints().stream()
+        .map(t -> t.getKey() + "=" + Objects.toString(t.getValue(), "") + ":" + t.getEffect())
+        .toList();
+  }
+}

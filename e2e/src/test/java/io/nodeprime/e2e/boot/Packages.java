@@ -1,0 +1,39 @@
+package io.nodeprime.e2e.boot;
+
+import io.nodeprime.host.Directories;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+
+/** What scripts/package built for this machine's architecture. */
+final class Packages {
+  private Packages() {}
+
+  static Path deb() {
+    return endingIn("_amd64.deb");
+  }
+
+  static Path rpm() {
+    return endingIn(".x86_64.rpm");
+  }
+
+  static Path tarball() {
+    return endingIn("-amd64.tar.gz");
+  }
+
+  static Path endingIn(String suffix) {
+    String directory = System.getenv("NODEPRIME_PACKAGES");
+    if (directory == null) {
+      throw new IllegalStateException("there are no packages; run this with scripts/test-boot");
+    }
+    try {
+      return Directories.names(Path.of(directory)).stream()
+          .filter(name -> name.endsWith(suffix))
+          .map(name -> Path.of(directory, name))
+          .findFirst()
+          .orElseThrow(() -> new IllegalStateException(directory + " has no *" + suffix));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

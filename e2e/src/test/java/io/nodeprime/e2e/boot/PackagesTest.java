@@ -1,0 +1,165 @@
+package io.nodeprime.e2e.boot;
+
+import static io.nodeprime.e2e.boot.GuestImage.run;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.Nodeprime;
+import io.nodeprime.e2e.harness.Outcome;
+import io.nodeprime.e2e.harness.Scratch;
+import io.nodeprime.e2e.harness.StandInKubelet;
+import io.nodeprime.e2e.harness.Tools;
+import io.nodeprime.host.Root;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What is shipped, used outside the checkout. */
+@Tag("boot")
+class PackagesTest {
+  private static final Path GPU = Tools.CHECKOUT.resolve("examples/gpu.yaml");
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  @AutoClose private final Scratch scratch = new Scratch();
+
+  @Test
+  void theTarballRendersAClassAndReleasesANodeWithNoJavaOnThePath() throws IOException {
+    Path launcher = unpack().resolve("bin/nodeprime");
+    sh("mkdir path; ln -s \"$(command -v readlink)\" path/");
+
+    // With -Xshare:on, a cache that the JVM cannot use is an error.
+    rendersAndReleases(
+        "from-tarball",
+        List.of(
+            "env",
+            "-i",
+            "PATH=" + scratch.resolve("path"),
+            "NODEPRIME_JAVA_OPTS=-Xshare:on",
+            launcher));
+  }
+
+  @Test
+  void aCloneBuildsItselfRendersAClassAndReleasesANode() throws IOException {
+    sh(
+        """
+        git init -q --bare origin
+        git --git-dir="$PWD/origin" --work-tree='%1$s' add -A '%1$s'
+        git --git-dir="$PWD/origin" --work-tree='%1$s' -c user.name=t -c user.email=t commit -qm t
+        git clone -q "file://$PWD/origin" clone
+        """
+            .formatted(Tools.CHECKOUT));
+    Path launcher = scratch.resolve("clone/bin/nodeprime");
+
+    rendersAndReleases("from-clone", List.of("env", "-C", "/", launcher));
+
+    assertThat(sh("NODEPRIME_JAVA_OPTS=-Xlog:class+load clone/bin/nodeprime --version"))
+        .contains("picocli.CommandLine source: shared objects file");
+  }
+
+  @Test
+  void aJarThatIsReplacedIsNeverRunFromTheOldCache() {
+    Path home = unpack();
+    String origin =
+        "NODEPRIME_JAVA_OPTS=-Xlog:class+load %s/bin/nodeprime --version | grep ' java.lang.Object '"
+            .formatted(home);
+    assertThat(sh(origin)).contains("shared objects file");
+
+    sh("cp '%s' %s/lib/*.jar".formatted(Nodeprime.JAR, home));
+
+    assertThat(sh(origin)).contains("jrt:/java.base");
+  }
+
+  @Test
+  void theLaunchersHeapTakesFiveMegabytesOfInput() throws IOException {
+    StringBuilder pools = new StringBuilder(Files.readString(GPU));
+    for (int i = 0; pools.length() < 5_000_000; i++) {
+      pools.append(
+          "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: n" + i + "}, data: {a: b}}\n");
+    }
+    Path large = scratch.write("large.yaml", pools.toString());
+    Path launcher = unpack().resolve("bin/nodeprime");
+
+    assertThat(run(launcher, "validate", "-c", large)).contains("class gpu is valid");
+  }
+
+  @Test
+  void theRpmInstallsIntoAScratchRootAndRemovesItself() {
+    try (GuestImage image = new GuestImage(GuestImage.DEBIAN_12, "container")) {
+      run("rpm", "--root", image.root(), "--install", "--nodeps", Packages.rpm());
+      Path launcher = image.root().resolve("usr/bin/nodeprime");
+      assertThat(run(launcher, "install", "--check", "--root", image.root())).contains("is sound");
+      run("env", "NODEPRIME_JAVA_OPTS=-Xshare:on", launcher, "--version");
+
+      run("rpm", "--root", image.root(), "--erase", "nodeprime");
+      assertThat(image.chroot("find /usr /etc -name '*nodeprime*'").ok()).isEmpty();
+    }
+  }
+
+  @Test
+  void thePackagesComeWithManualsChecksumsAndABillOfMaterialsAndNoBuildPath() throws IOException {
+    sh("dpkg-deb -x '%s' deb".formatted(Packages.deb()));
+    sh("cd '%s'; sha256sum -c SHA256SUMS".formatted(Packages.deb().getParent()));
+
+    assertThat(sh("zcat deb/usr/share/man/man1/nodeprime-render.1.gz")).contains("dry\\-run");
+    assertThat(sh("bash -c '. deb/usr/share/bash-completion/completions/nodeprime; complete -p'"))
+        .contains("_complete_nodeprime nodeprime");
+    assertThat(JSON.readTree(Packages.endingIn("amd64.cdx.json").toFile()).findValuesAsText("name"))
+        .contains("picocli", "freemarker", "kubernetes-client", "openjdk")
+        .doesNotContain("junit-jupiter", "asm");
+    assertThat(sh("grep -rlF '%s' deb || true".formatted(Tools.CHECKOUT))).isEmpty();
+  }
+
+  private void rendersAndReleases(String node, List<Object> nodeprime) throws IOException {
+    ControlPlane plane = ControlPlane.shared();
+    Path root = scratch.resolve("node");
+    scratch.write("node/etc/nodeprime/class.yaml", Files.readString(GPU));
+    scratch.write("node/proc/sys/kernel/hostname", node);
+    JsonNode plan = JSON.readTree(call(nodeprime, "render", "--root", root, "-o", "json"));
+    plane.apply(call(nodeprime, "manifests", "-c", GPU));
+
+    try (StandInKubelet kubelet = new StandInKubelet(plane, node)) {
+      kubelet.register(plan.path("kubeletArgs").valueStream().map(JsonNode::asText).toList());
+      kubelet.reportReady(Root.SYSTEM.kernelValue("/proc/sys/kernel/random/boot_id"));
+      kubelet.patchStatus("{\"allocatable\": {\"nvidia.com/gpu\": \"1\"}}");
+      kubelet.clearNotReadyTaint();
+      scratch.write(
+          "node/etc/kubernetes/kubelet.conf", plane.kubeconfig(plane.url(), kubelet.identity()));
+      assertThat(taintKeys(plane, node)).contains("nodeprime.io/uninitialized");
+
+      call(nodeprime, "run", "--once", "--root", root);
+    }
+
+    assertThat(taintKeys(plane, node)).containsExactly("nvidia.com/gpu");
+  }
+
+  private static List<String> taintKeys(ControlPlane plane, String node) {
+    return plane.admin().nodes().withName(node).require().getSpec().getTaints().stream()
+        .map(Taint::getKey)
+        .toList();
+  }
+
+  private static String call(List<Object> program, Object... args) {
+    List<Object> command = new ArrayList<>(program);
+    command.addAll(List.of(args));
+    return Outcome.of(command).ok();
+  }
+
+  private Path unpack() {
+    sh(
+        "mkdir unpacked; tar -C unpacked --strip-components=1 -xf '%s'"
+            .formatted(Packages.tarball()));
+    return scratch.resolve("unpacked");
+  }
+
+  private String sh(String script) {
+    return run("env", "-C", scratch.path(), "sh", "-ec", script);
+  }
+}

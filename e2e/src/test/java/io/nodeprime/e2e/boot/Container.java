@@ -6,6 +6,7 @@ import io.nodeprime.e2e.harness.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,9 +17,9 @@ final class Container implements AutoCloseable {
 
   private final Daemon nspawn;
 
-  private Container(GuestImage image) {
-    nspawn =
-        new Daemon(
+  private Container(GuestImage image, String... bootOptions) {
+    List<String> command =
+        new ArrayList<>(
             List.of(
                 "systemd-nspawn",
                 "--boot",
@@ -29,7 +30,11 @@ final class Container implements AutoCloseable {
                 "--keep-unit",
                 "--link-journal=no",
                 "--resolv-conf=off",
-                "--console=read-only"),
+                "--console=read-only"));
+    command.addAll(List.of(bootOptions));
+    nspawn =
+        new Daemon(
+            command,
             image.scratch().resolve("console"),
             Map.of("SYSTEMD_NSPAWN_UNIFIED_HIERARCHY", "1"));
   }
@@ -46,6 +51,13 @@ final class Container implements AutoCloseable {
     } catch (RuntimeException | AssertionError e) {
       container.close();
       throw e;
+    }
+  }
+
+  /** Boots into a unit that makes systemd exit, and waits for that. */
+  static void runUntilExit(GuestImage image, String unit) {
+    try (Container container = new Container(image, "systemd.unit=" + unit)) {
+      container.nspawn.awaitExit();
     }
   }
 

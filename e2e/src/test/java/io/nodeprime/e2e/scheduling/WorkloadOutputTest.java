@@ -148,6 +148,9 @@ class WorkloadOutputTest {
     cluster.create("wave", List.of(unlabelled));
     cluster.plane.apply(Files.readString(WAVE.resolve("admission-policy.yaml")));
     awaitMutation("wave", job, "wave-build");
+    Path mutated = cluster.file(List.of(admitted("wave", job)));
+    assertThat(Nodeprime.call("fit", "-c", WAVE.resolve("classes.yaml"), "-f", mutated).ok())
+        .contains("wave-arm64  lands");
     List<JsonNode> jobs = new ArrayList<>();
     Manifests.parse(Files.readString(WAVE.resolve("wave-config.yaml")))
         .at("/wave/build/k8s/node-selector")

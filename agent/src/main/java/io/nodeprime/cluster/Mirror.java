@@ -13,6 +13,8 @@ public final class Mirror<T> implements AutoCloseable {
   /** A watch that lasted this long ended for an ordinary reason, so the next starts promptly. */
   private static final Duration HEALTHY = Duration.ofSeconds(15);
 
+  private static final int POLLING_AFTER = 5;
+
   private final Connection connection;
   private final String query;
   private final boolean cached;
@@ -23,6 +25,7 @@ public final class Mirror<T> implements AutoCloseable {
   private boolean listed;
   private Optional<ApiException> failure = Optional.empty();
   private long failures;
+  private int unopened;
 
   private record Versioned<T>(long version, T view) {}
 
@@ -32,9 +35,14 @@ public final class Mirror<T> implements AutoCloseable {
    * @param listed whether a list has ever succeeded; until then no objects means nothing
    * @param failure why the objects may be out of date
    * @param failures how many lists and watches have failed in all
+   * @param polling lists work but watches keep failing to open, so changes arrive late
    */
   public record Snapshot<T>(
-      List<T> objects, boolean listed, Optional<ApiException> failure, long failures) {
+      List<T> objects,
+      boolean listed,
+      Optional<ApiException> failure,
+      long failures,
+      boolean polling) {
     public Optional<T> only() {
       return objects.stream().findFirst();
     }
@@ -67,7 +75,11 @@ public final class Mirror<T> implements AutoCloseable {
 
   public synchronized Snapshot<T> snapshot() {
     return new Snapshot<>(
-        objects.values().stream().map(Versioned::view).toList(), listed, failure, failures);
+        objects.values().stream().map(Versioned::view).toList(),
+        listed,
+        failure,
+        failures,
+        unopened >= POLLING_AFTER);
   }
 
   /** Takes an object from a write's answer or a watch, unless a later version is already here. */
@@ -120,11 +132,19 @@ public final class Mirror<T> implements AutoCloseable {
   }
 
   private Optional<ApiException> follow() throws InterruptedException {
+    boolean opening = false;
     ApiException failed;
     try {
       String version = list();
       onChange.run();
-      Watch.follow(connection, query + "&watch=true&resourceVersion=" + version, this::take);
+      opening = true;
+      try (Watch watch = new Watch(connection, query + "&watch=true&resourceVersion=" + version)) {
+        opening = false;
+        synchronized (this) {
+          unopened = 0;
+        }
+        watch.follow(this::take);
+      }
       return Optional.empty();
     } catch (ApiException e) {
       failed = e;
@@ -133,8 +153,12 @@ public final class Mirror<T> implements AutoCloseable {
       failed = new ApiException("cannot follow " + query + ": " + e.getClass().getName());
     }
     synchronized (this) {
-      failure = Optional.of(failed);
       failures++;
+      if (opening) {
+        unopened++;
+      } else {
+        failure = Optional.of(failed);
+      }
     }
     onChange.run();
     return Optional.of(failed);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One watch, over a WebSocket. A ping tells a quiet watch from a dead one within twice {@link
  * #QUIET}, and costs the API server no request.
  */
-final class Watch implements WebSocket.Listener {
+final class Watch implements WebSocket.Listener, AutoCloseable {
   private static final Duration QUIET = Duration.ofSeconds(10);
 
   private enum Signal {
@@ -25,36 +25,32 @@ final class Watch implements WebSocket.Listener {
   /** Texts of events, and signals. At most one text waits here: the next is asked for after it. */
   private final BlockingQueue<Object> inbox = new LinkedBlockingQueue<>();
 
+  private final Connection connection;
+  private final WebSocket socket;
   private StringBuilder partial = new StringBuilder();
 
-  private Watch() {}
+  Watch(Connection connection, String path) throws ApiException, InterruptedException {
+    this.connection = connection;
+    socket = connection.open(path, this);
+  }
+
+  @Override
+  public void close() {
+    socket.abort();
+  }
 
   /**
    * Hands each event to the consumer, and returns when the server ends the watch or expires it.
    *
-   * @throws ApiException if it cannot be opened or goes silent
+   * @throws ApiException if it goes silent
    */
-  static void follow(Connection connection, String path, Consumer<Json> events)
-      throws ApiException, InterruptedException {
-    Watch watch = new Watch();
-    WebSocket socket = connection.open(path, watch);
-    try {
-      watch.pump(socket, events);
-    } catch (ApiException silent) {
-      connection.reset();
-      throw silent;
-    } finally {
-      socket.abort();
-    }
-  }
-
-  private void pump(WebSocket socket, Consumer<Json> events)
-      throws ApiException, InterruptedException {
+  void follow(Consumer<Json> events) throws ApiException, InterruptedException {
     boolean pinged = false;
     while (true) {
       Object next = inbox.poll(QUIET.toMillis(), TimeUnit.MILLISECONDS);
       if (next == null && pinged) {
-        throw ApiException.silence("the watch on the API server went silent; connecting again");
+        connection.reset();
+        throw new ApiException("the watch on the API server went silent; connecting again");
       }
       pinged = next == null;
       if (next == null) {

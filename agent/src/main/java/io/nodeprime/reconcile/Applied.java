@@ -4,6 +4,7 @@ import io.nodeprime.cluster.Json;
 import io.nodeprime.cluster.NodeView;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.source.JsonWriter;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -16,7 +17,7 @@ import java.util.TreeSet;
  * @param startupSlot the startup taint, so that one renamed meanwhile is still removed
  * @param labels the ordinary labels that are ours to remove; likewise {@code annotations}
  * @param synced the whole class has been on the Node once, after release
- * @param release why the agent asked for release; empty if it has not
+ * @param waived present once the agent has asked for release: the gates that it did without
  */
 record Applied(
     String boot,
@@ -24,7 +25,7 @@ record Applied(
     Set<String> labels,
     Set<String> annotations,
     boolean synced,
-    String release) {
+    Optional<List<String>> waived) {
   static final String ANNOTATION = Names.OWN_PREFIX + "applied";
 
   static Optional<Applied> on(NodeView node) {
@@ -37,19 +38,26 @@ record Applied(
                 Set.copyOf(json.texts("labels")),
                 Set.copyOf(json.texts("annotations")),
                 json.text("synced").equals("true"),
-                json.text("release")))
+                json.at("waived").isList() ? Optional.of(json.texts("waived")) : Optional.empty()))
         : Optional.empty();
   }
 
   String text() {
     return JsonWriter.compact(
         Json.object(
-            "format", 1,
-            "boot", boot,
-            "startupTaint", startupSlot,
-            "labels", new TreeSet<>(labels),
-            "annotations", new TreeSet<>(annotations),
-            "synced", synced,
-            "release", release));
+            "format",
+            1,
+            "boot",
+            boot,
+            "startupTaint",
+            startupSlot,
+            "labels",
+            new TreeSet<>(labels),
+            "annotations",
+            new TreeSet<>(annotations),
+            "synced",
+            synced,
+            "waived",
+            waived.orElse(null)));
   }
 }

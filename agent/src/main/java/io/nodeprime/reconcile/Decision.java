@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * What to write next. It is a pure function of its inputs, and it releases only a version of the
@@ -26,11 +25,6 @@ import java.util.stream.Collectors;
 final class Decision {
   /** The type of our condition on the Node. */
   static final String CONDITION = "NodeprimeReady";
-
-  static final String RELEASED_ON_TIMEOUT = "ReleasedOnTimeout";
-
-  private static final String GATES_PASSED = "released: every gate passed";
-  private static final String TIMED_OUT = "released at the deadline without: ";
 
   private final Situation situation;
   private final NodeView node;
@@ -159,81 +153,51 @@ final class Decision {
     boolean synced =
         standing.wasSynced() || (ready && all.isEmpty() && standing.holding().isEmpty());
     return new Applied(
-        boot, slot, drift.labels().ours(), drift.annotations().ours(), synced, releaseNote());
+        boot, slot, drift.labels().ours(), drift.annotations().ours(), synced, waivedAtRelease());
   }
 
   /** Written with the request, so that the reason for a release outlives the agent that made it. */
-  private String releaseNote() {
+  private Optional<List<String>> waivedAtRelease() {
     if (!standing.isGated()) {
-      return standing.ours() ? standing.record().release() : "";
+      return standing.record().waived().filter(unused -> standing.ours());
     }
-    String waived =
+    List<String> waived =
         gates.stream()
             .filter(gate -> gate.state() == GateReport.State.WAIVED)
             .map(GateReport::name)
-            .collect(Collectors.joining(", "));
-    return !ready ? "" : waived.isEmpty() ? GATES_PASSED : TIMED_OUT + waived;
+            .toList();
+    return ready ? Optional.of(waived) : Optional.empty();
   }
 
   private Report report() {
     List<String> problems = new ArrayList<>(obstacles);
-    troubles
-        .refusals()
-        .forEach(
-            (kind, refusal) -> {
-              if ((changes.containsKey(kind) || kind == Kind.REPORT)
-                  && !problems.contains(refusal)) {
-                problems.add(refusal);
-              }
-            });
-    troubles.outage().ifPresent(problems::add);
+    for (Map.Entry<Kind, String> refusal : troubles.refusals().entrySet()) {
+      boolean current = changes.containsKey(refusal.getKey()) || refusal.getKey() == Kind.REPORT;
+      if (current && !problems.contains(refusal.getValue())) {
+        problems.add(refusal.getValue());
+      }
+    }
     List<String> warnings = new ArrayList<>(troubles.warnings());
     all.leftovers().forEach(taint -> warnings.add(Advice.leftoverTaint(taint)));
+    Stage stage = stage(!problems.isEmpty());
+    String detail =
+        stage == Stage.RELEASED_ON_TIMEOUT
+            ? String.join(", ", waivedAtRelease().orElseThrow())
+            : "";
+    return stage.report(detail, gates, problems, warnings);
+  }
 
+  private Stage stage(boolean hasProblems) {
     boolean enabled = wanted.startup().taint().isPresent();
-    boolean released =
-        standing.holding().isEmpty()
-            && (ready || (enabled ? !standing.exposed() : standing.wasSynced()));
-    if (released) {
-      String note = releaseNote();
-      if (!enabled) {
-        return new Report(
-            Phase.RELEASED,
-            "Applied",
-            "the class is applied; it has no startup taint",
-            gates,
-            problems,
-            warnings);
-      }
-      if (note.isEmpty()) {
-        return new Report(
-            Phase.RELEASED,
-            "ReleasedByOther",
-            "released: someone else removed the startup taint",
-            gates,
-            problems,
-            warnings);
-      }
-      return new Report(
-          Phase.RELEASED,
-          note.startsWith(TIMED_OUT) ? RELEASED_ON_TIMEOUT : "Released",
-          note,
-          gates,
-          problems,
-          warnings);
+    if (standing.holding().isEmpty() && !enabled && (ready || standing.wasSynced())) {
+      return Stage.APPLIED;
     }
-    boolean held =
-        gates.stream().anyMatch(gate -> gate.state() == GateReport.State.OVERDUE)
-            || (deadlines.overallPassed() && !problems.isEmpty());
-    return held
-        ? new Report(
-            Phase.HELD,
-            "DeadlinePassed",
-            "the deadline has passed; the node is held until it is ready",
-            gates,
-            problems,
-            warnings)
-        : new Report(
-            Phase.WAITING, "Waiting", "waiting to release the node", gates, problems, warnings);
+    if (standing.holding().isEmpty() && enabled && (ready || !standing.exposed())) {
+      return waivedAtRelease()
+          .map(waived -> waived.isEmpty() ? Stage.RELEASED : Stage.RELEASED_ON_TIMEOUT)
+          .orElse(Stage.RELEASED_BY_OTHER);
+    }
+    boolean overdue = gates.stream().anyMatch(gate -> gate.state() == GateReport.State.OVERDUE);
+    return overdue || (hasProblems && deadlines.overallPassed()) ? Stage.HELD : Stage.WAITING;
   }
 }

@@ -36,6 +36,7 @@ final class NodeLoop implements AutoCloseable {
   private String keptUid = "";
   private List<Object> lastInputs = List.of();
   private long watchFailures;
+  private boolean polling;
 
   /**
    * The outcome of one pass.
@@ -82,15 +83,22 @@ final class NodeLoop implements AutoCloseable {
     Mirror.Snapshot<NodeView> seen = cluster.node();
     reporter.count(Fault.WATCH, seen.failures() - watchFailures);
     watchFailures = seen.failures();
+    if (seen.polling() && !polling) {
+      reporter
+          .journal()
+          .warn(
+              "cannot watch the Node, so it is polled; a proxy on the way must let WebSockets through");
+    }
+    polling = seen.polling();
     Optional<String> outage =
         seen.failure().map(this::explain).or(() -> published.flatMap(FollowedClass::outage));
     if (seen.only().isEmpty()) {
       stopGates();
-      Report report =
-          Report.starting(
-              "waiting for the Node " + identity.nodeName() + " to register",
-              outage.stream().toList(),
-              warnings);
+      String headline =
+          seen.listed()
+              ? "waiting for the Node " + identity.nodeName() + " to register"
+              : "connecting as " + identity.nodeName();
+      Report report = Report.starting(headline, outage.stream().toList(), warnings);
       ledger.note(report);
       return new Pass(report, Optional.empty(), false);
     }
@@ -116,20 +124,36 @@ final class NodeLoop implements AutoCloseable {
     List<GateState> gates = gates(machineClass, node, gated);
     Deadlines deadlines =
         new Deadlines(machineClass.startup(), gates, timeline.firstSeen(), boot.uptime());
-    Troubles troubles = writer.troubles(situation, gated, outage, warnings);
-    Plan plan = Decision.decide(situation, deadlines, troubles);
-    ledger.note(plan.report());
+    Plan plan = Decision.decide(situation, deadlines, writer.troubles(situation, gated, warnings));
+    outage = outage.or(writer::outage);
+    Report report = outage.map(why -> during(why, plan.report(), deadlines)).orElse(plan.report());
+    ledger.note(report);
 
     Optional<Duration> retry = writer.act(plan, situation);
     boolean busy = retry.filter(time -> Times.reached(time, boot.uptime())).isPresent();
-    boolean decided = plan.report().phase() != Report.Phase.WAITING;
+    boolean decided = report.phase() != Report.Phase.WAITING;
     boolean done =
-        troubles.outage().isPresent()
-            ? deadlines.overallPassed() || plan.report().phase() == Report.Phase.HELD
+        outage.isPresent()
+            ? deadlines.overallPassed()
             : situation.classKnown() && writer.hasNothingToTry(plan);
     Optional<Duration> again =
         retry.map(time -> Times.earlier(time, deadlines.next().orElse(time))).or(deadlines::next);
-    return new Pass(plan.report(), again, decided && done && !busy);
+    return new Pass(report, again, decided && done && !busy);
+  }
+
+  /** An outage is told on the machine only: a Node that can be written has none to tell of. */
+  private static Report during(String outage, Report report, Deadlines deadlines) {
+    List<String> problems = new ArrayList<>(report.problems());
+    problems.add(outage);
+    return report.phase() == Report.Phase.WAITING && deadlines.overallPassed()
+        ? Stage.HELD.report("", report.gates(), problems, report.warnings())
+        : new Report(
+            report.phase(),
+            report.reason(),
+            report.headline(),
+            report.gates(),
+            problems,
+            report.warnings());
   }
 
   @Override

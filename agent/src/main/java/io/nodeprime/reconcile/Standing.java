@@ -82,6 +82,6 @@ record Standing(Applied record, List<Taint> holding, boolean exposed, boolean ou
                 labels.add(key);
               }
             });
-    return new Applied("", "", labels, Set.of(), false, "");
+    return new Applied("", "", labels, Set.of(), false, Optional.empty());
   }
 }

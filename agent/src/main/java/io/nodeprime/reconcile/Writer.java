@@ -54,8 +54,7 @@ final class Writer {
     protection = protection.filter(found -> found != Protection.NO_GRANT);
   }
 
-  Troubles troubles(
-      Situation situation, boolean gated, Optional<String> readOutage, List<String> classWarnings) {
+  Troubles troubles(Situation situation, boolean gated, List<String> classWarnings) {
     Map<Kind, String> refusals = new EnumMap<>(Kind.class);
     attempts.forEach((kind, each) -> each.refusal().ifPresent(text -> refusals.put(kind, text)));
     List<String> warnings = new ArrayList<>(classWarnings);
@@ -64,7 +63,12 @@ final class Writer {
     } else if (protection.equals(Optional.of(Protection.NO_GRANT)) && gated && refusals.isEmpty()) {
       warnings.add(Advice.noGrant(situation.wanted()));
     }
-    return new Troubles(refusals, readOutage.or(() -> outage), warnings);
+    return new Troubles(refusals, warnings);
+  }
+
+  /** Why the last request failed, if it got no proper answer. */
+  Optional<String> outage() {
+    return outage;
   }
 
   /**
@@ -76,10 +80,6 @@ final class Writer {
     Duration now = boot.uptime();
     if (!Times.reached(pausedUntil, now)) {
       return Optional.of(pausedUntil);
-    }
-    if (outage.isPresent()) {
-      // Decide again without it: a report that can be written has no outage to tell of.
-      return Optional.of(attempt(() -> cluster.refreshNode(situation.node()), situation));
     }
     attempts.forEach(
         (kind, each) -> {
@@ -101,6 +101,7 @@ final class Writer {
     if (probe && (protection.isEmpty() || Times.reached(nextProbe, now))) {
       return Optional.of(attempt(this::probe, situation));
     }
+    outage = Optional.empty();
     if (unannounced.isPresent()) {
       announce(unannounced.get());
       return Optional.of(now);
@@ -215,7 +216,7 @@ final class Writer {
     unannounced = Optional.empty();
     boolean warning =
         report.phase() == Phase.HELD
-            || report.reason().equals(Decision.RELEASED_ON_TIMEOUT)
+            || report.reason().equals(Stage.RELEASED_ON_TIMEOUT.reason)
             || !report.problems().isEmpty()
             || !report.warnings().isEmpty();
     try {

@@ -7,6 +7,7 @@ import io.nodeprime.host.Settings;
 import io.nodeprime.report.Metrics.Fault;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -86,6 +87,9 @@ public final class Reporter {
       AtomicFiles.write(file, text);
       written.put(file, text);
       unwritable.remove(file);
+    } catch (ClosedByInterruptException stopping) {
+      // The agent flushes once more on its way out.
+      changed = true;
     } catch (IOException failure) {
       if (unwritable.add(file)) {
         journal.warn(

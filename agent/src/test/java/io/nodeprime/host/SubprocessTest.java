@@ -1,0 +1,45 @@
+package io.nodeprime.host;
+
+import static com.github.stefanbirkner.systemlambda.SystemLambda.withEnvironmentVariable;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class SubprocessTest {
+  @Test
+  void outputIsBoundedAndNeverBlocksTheProgram() throws Exception {
+    Subprocess result = shell("head -c 5000000 /dev/zero; echo last words >&2; exit 3");
+
+    assertThat(result.status()).isEqualTo(3);
+    assertThat(result.out()).hasSize(64 * 1024);
+    assertThat(result.lastLine()).isEqualTo("last words");
+  }
+
+  @Test
+  void aGateCannotSpeakToSystemdInTheAgentsName() throws Exception {
+    withEnvironmentVariable("NOTIFY_SOCKET", "/run/notify")
+        .and("OTHER", "kept")
+        .execute(
+            () -> assertThat(shell("echo \"$NOTIFY_SOCKET$OTHER\"").out()).isEqualTo("kept\n"));
+  }
+
+  @Test
+  void aMissingProgramIsNamedWithoutItsArguments() {
+    assertThatThrownBy(
+            () ->
+                Subprocess.run(
+                    List.of("no-such-program", "hunter2"), Map.of(), Duration.ofMinutes(1)))
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("no-such-program")
+        .hasMessageNotContaining("hunter2");
+  }
+
+  private static Subprocess shell(String script) throws IOException, InterruptedException {
+    return Subprocess.run(List.of("sh", "-c", script), Map.of(), Duration.ofMinutes(1));
+  }
+}

@@ -1,5 +1,6 @@
 package io.nodeprime.e2e.agent;
 
+import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import static io.nodeprime.e2e.harness.TestMachine.STARTUP;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -214,7 +215,7 @@ final class FaultyLifecycle implements Runnable {
           .atMost(Duration.ofMinutes(5))
           .pollInterval(Duration.ofMillis(250))
           .ignoreExceptionsMatching(
-              e -> e instanceof KubernetesClientException || e instanceof CompletionException)
+              e -> e instanceof KubernetesClientException || e instanceof ResourceNotFoundException || e instanceof CompletionException)
           .until(attempt);
     } catch (ConditionTimeoutException stranded) {
       throw new AssertionError("stranded:\n" + machine.log(), stranded);

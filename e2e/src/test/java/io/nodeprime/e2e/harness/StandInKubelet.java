@@ -16,13 +16,13 @@ public final class StandInKubelet implements AutoCloseable {
   private final ControlPlane plane;
   private final String name;
   private final Pki.Identity identity;
-  private final KubernetesClient client;
+  private KubernetesClient client;
 
   public StandInKubelet(ControlPlane plane, String name) {
     this.plane = plane;
     this.name = name;
     identity = plane.pki().client("system:node:" + name, "system:nodes");
-    client = ControlPlane.client(plane.kubeconfig(plane.url(), identity));
+    
   }
 
   public String name() {
@@ -34,13 +34,16 @@ public final class StandInKubelet implements AutoCloseable {
   }
 
   /** A client with the node's credential. */
-  public KubernetesClient client() {
+  public synchronized KubernetesClient client() {
+    if (client == null) {
+      client = ControlPlane.client(plane.kubeconfig(plane.url(), identity));
+    }
     return client;
   }
 
   /** Creates the Node with the labels and taints of these {@code --flag=value} arguments. */
   public Node register(List<String> kubeletArgs) {
-    return client.nodes().resource(nodeFrom(kubeletArgs)).create();
+    return client().nodes().resource(nodeFrom(kubeletArgs)).create();
   }
 
   /** The Node that {@link #register} sends. */
@@ -86,7 +89,7 @@ public final class StandInKubelet implements AutoCloseable {
 
   /** Merges this JSON into the Node's status. */
   public void patchStatus(String status) {
-    Patches.strategic(client, "/api/v1/nodes/" + name + "/status", "{\"status\": " + status + "}");
+    Patches.strategic(client(), "/api/v1/nodes/" + name + "/status", "{\"status\": " + status + "}");
   }
 
   /** Removes the taint that admission gave the new Node, as the node controller would. */
@@ -98,8 +101,10 @@ public final class StandInKubelet implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    if (client != null) {
     client.close();
+    }
   }
 
   private static List<String> values(List<String> args, String flag) {

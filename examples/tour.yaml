@@ -38,6 +38,7 @@ spec:
       - exec: [nvidia-smi, -L]
       - http: http://127.0.0.1:9879/healthz
         stableFor: 5s
+        checkTimeout: 2s
       - file: /run/warmup.done
         timeout: 2m
         onTimeout: Release

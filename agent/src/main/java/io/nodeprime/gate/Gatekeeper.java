@@ -24,7 +24,6 @@ public final class Gatekeeper implements AutoCloseable {
   /** How long a gate counts as unchecked before its silence counts against it. */
   private static final Duration FIRST_ANSWER = Duration.ofSeconds(3);
 
-  private static final Duration CHECK_LIMIT = Duration.ofSeconds(10);
   private static final Duration FILE_INTERVAL = Duration.ofMillis(100);
   private static final Duration LOCAL_INTERVAL = Duration.ofSeconds(1);
   private static final Duration API_INTERVAL = Duration.ofSeconds(3);
@@ -68,7 +67,11 @@ public final class Gatekeeper implements AutoCloseable {
     for (Gate gate : all) {
       String title = gate.check().title();
       int use = uses.merge(title, 1, Integer::sum);
-      tracked.add(new Tracked(use == 1 ? title : title + " #" + use, gate, probe(gate.check())));
+      tracked.add(
+          new Tracked(
+              use == 1 ? title : title + " #" + use,
+              gate,
+              probe(gate.check(), gate.checkTimeout())));
     }
   }
 
@@ -113,7 +116,7 @@ public final class Gatekeeper implements AutoCloseable {
     return new GateState(each.name, each.gate, verdict, opensAt);
   }
 
-  private Probe probe(Check check) {
+  private Probe probe(Check check, Duration limit) {
     if (check instanceof Check.Condition condition) {
       return new ConditionGate(condition);
     } else if (check instanceof Check.Resource resource) {
@@ -129,11 +132,11 @@ public final class Gatekeeper implements AutoCloseable {
       boolean moved = file.path().matches("/(etc|run|var)/.*");
       return poll(new FileGate((moved ? root : Root.SYSTEM).resolve(file.path())), FILE_INTERVAL);
     } else if (check instanceof Check.SystemdUnit unit) {
-      return poll(new SystemdUnitGate(unit, CHECK_LIMIT), LOCAL_INTERVAL);
+      return poll(new SystemdUnitGate(unit, limit), LOCAL_INTERVAL);
     } else if (check instanceof Check.Exec exec) {
-      return poll(new ExecGate(exec, CHECK_LIMIT), LOCAL_INTERVAL);
+      return poll(new ExecGate(exec, limit), LOCAL_INTERVAL);
     }
-    return poll(new HttpGate((Check.Http) check, CHECK_LIMIT), LOCAL_INTERVAL);
+    return poll(new HttpGate((Check.Http) check, limit), LOCAL_INTERVAL);
   }
 
   private Poller poll(Probe.Slow check, Duration interval) {

@@ -8,13 +8,21 @@ import java.util.Optional;
  * Something that must hold before the node is released.
  *
  * @param stableFor how long the check must pass without a break
+ * @param checkTimeout how long one run of a command, unit query or HTTP request may take
  * @param timeout replaces the startup's timeout for this gate
  * @param onTimeout replaces the startup's onTimeout for this gate
  */
 public record Gate(
-    Check check, Duration stableFor, Optional<Duration> timeout, Optional<OnTimeout> onTimeout) {
+    Check check,
+    Duration stableFor,
+    Duration checkTimeout,
+    Optional<Duration> timeout,
+    Optional<OnTimeout> onTimeout) {
+  public static final Duration DEFAULT_CHECK_TIMEOUT = Duration.ofSeconds(10);
+
   /** A gate with no settings of its own. */
   public static Gate of(Check check) {
-    return new Gate(check, Duration.ZERO, Optional.empty(), Optional.empty());
+    return new Gate(
+        check, Duration.ZERO, DEFAULT_CHECK_TIMEOUT, Optional.empty(), Optional.empty());
   }
 }

@@ -15,7 +15,9 @@ import java.util.stream.Stream;
 /** Reads one item of {@code spec.startup.gates}: a check and its timing. */
 final class GateReader {
   static final List<String> FIELDS =
-      Stream.concat(CheckReader.KINDS.stream(), Stream.of("stableFor", "timeout", "onTimeout"))
+      Stream.concat(
+              CheckReader.KINDS.stream(),
+              Stream.of("stableFor", "checkTimeout", "timeout", "onTimeout"))
           .toList();
 
   private GateReader() {}
@@ -27,9 +29,10 @@ final class GateReader {
     }
     gate.only(FIELDS);
     Duration stableFor = duration(gate.get("stableFor")).orElse(Duration.ZERO);
+    Duration checkTimeout = timeout(gate.get("checkTimeout")).orElse(Gate.DEFAULT_CHECK_TIMEOUT);
     Optional<Duration> timeout = timeout(gate.get("timeout"));
     Optional<OnTimeout> onTimeout = onTimeout(gate.get("onTimeout"));
-    return check(gate).map(check -> new Gate(check, stableFor, timeout, onTimeout));
+    return check(gate).map(check -> new Gate(check, stableFor, checkTimeout, timeout, onTimeout));
   }
 
   static Optional<Duration> timeout(Field field) {

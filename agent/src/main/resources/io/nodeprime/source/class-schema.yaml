@@ -225,6 +225,9 @@ definitions:
       stableFor:
         description: How long the check must pass without a break.
         allOf: [$ref: "#/definitions/duration"]
+      checkTimeout:
+        description: How long one run of an exec, http or systemdUnit check may take. Default 10s.
+        allOf: [$ref: "#/definitions/duration"]
       timeout:
         description: Replaces startup.timeout for this gate.
         allOf: [$ref: "#/definitions/duration"]

@@ -61,6 +61,7 @@ final class World {
           new Gate(
               new Check.File("/" + i),
               Duration.ZERO,
+              Gate.DEFAULT_CHECK_TIMEOUT,
               random.nextBoolean()
                   ? Optional.empty()
                   : Optional.of(Duration.ofMinutes(random.nextInt(20))),

@@ -64,11 +64,13 @@ class ClassReaderTest {
             new Gate(
                 new Check.Http(URI.create("http://127.0.0.1:9879/healthz")),
                 Duration.ofSeconds(5),
+                Duration.ofSeconds(2),
                 Optional.empty(),
                 Optional.empty()),
             new Gate(
                 new Check.File("/run/warmup.done"),
                 Duration.ZERO,
+                Gate.DEFAULT_CHECK_TIMEOUT,
                 Optional.of(Duration.ofMinutes(2)),
                 Optional.of(OnTimeout.RELEASE)));
   }

@@ -1,12 +1,12 @@
 package io.nodeprime.e2e.agent;
 
-import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import static io.nodeprime.e2e.harness.TestMachine.STARTUP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Daemon;
 import io.nodeprime.e2e.harness.FaultProxy;
@@ -215,7 +215,10 @@ final class FaultyLifecycle implements Runnable {
           .atMost(Duration.ofMinutes(5))
           .pollInterval(Duration.ofMillis(250))
           .ignoreExceptionsMatching(
-              e -> e instanceof KubernetesClientException || e instanceof ResourceNotFoundException || e instanceof CompletionException)
+              e ->
+                  e instanceof KubernetesClientException
+                      || e instanceof ResourceNotFoundException
+                      || e instanceof CompletionException)
           .until(attempt);
     } catch (ConditionTimeoutException stranded) {
       throw new AssertionError("stranded:\n" + machine.log(), stranded);

@@ -172,12 +172,13 @@ class GatesTest {
     try (Scratch scratch = new Scratch()) {
       Path pids = scratch.resolve("pids");
       String hang =
-          "exec: [sh, -c, '(sleep 600 & echo $! >> $0); sleep 600 & echo $! >> $0; yes', '%s']"
+          "exec: [sh, -c, '(sleep 600 & echo $! >> $0); sleep 600 & echo $! >> $0; wait', '%s']"
               .formatted(pids);
-      try (TestMachine machine = gated("gate-hung", hang + "}, {file: /run/other")) {
+      try (TestMachine machine =
+          gated("gate-hung", hang + ", checkTimeout: 2s}, {file: /run/other")) {
         machine.root().write("run/other", "");
         machine.awaitLog("gate file /run/other passed");
-        holds(machine, "did not end within 10s and was killed");
+        holds(machine, "did not end within 2s and was killed");
 
         List<String> children = Files.readAllLines(pids).subList(0, 2);
         Wait.until(() -> children.stream().noneMatch(GatesTest::isRunning), children::toString);

@@ -22,7 +22,6 @@ public final class StandInKubelet implements AutoCloseable {
     this.plane = plane;
     this.name = name;
     identity = plane.pki().client("system:node:" + name, "system:nodes");
-    
   }
 
   public String name() {
@@ -89,7 +88,8 @@ public final class StandInKubelet implements AutoCloseable {
 
   /** Merges this JSON into the Node's status. */
   public void patchStatus(String status) {
-    Patches.strategic(client(), "/api/v1/nodes/" + name + "/status", "{\"status\": " + status + "}");
+    Patches.strategic(
+        client(), "/api/v1/nodes/" + name + "/status", "{\"status\": " + status + "}");
   }
 
   /** Removes the taint that admission gave the new Node, as the node controller would. */
@@ -103,7 +103,7 @@ public final class StandInKubelet implements AutoCloseable {
   @Override
   public synchronized void close() {
     if (client != null) {
-    client.close();
+      client.close();
     }
   }
 

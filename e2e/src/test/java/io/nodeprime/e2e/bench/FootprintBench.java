@@ -1,0 +1,115 @@
+package io.nodeprime.e2e.bench;
+
+import io.nodeprime.e2e.harness.AuditLog;
+import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.Daemon;
+import io.nodeprime.e2e.harness.Patches;
+import io.nodeprime.e2e.harness.TestMachine;
+import io.nodeprime.source.JsonWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** One long-lived agent: its memory after hours' worth of events, then its cost at rest. */
+final class FootprintBench {
+  private static final int HOURS = 6;
+
+  /** A kubelet's status at its fastest, every 10 s. An unchanged one is sent every 5 minutes. */
+  private static final int STATUSES_AN_HOUR = 360;
+
+  private static final int STATUSES_A_REPAIR = 120;
+  private static final int IMAGES = 50;
+  private static final Duration REST = Duration.ofMinutes(3);
+  private static final double FLAT_MIB = 2;
+
+  private FootprintBench() {}
+
+  static List<Row> run(Subject subject) throws InterruptedException {
+    try (ControlPlane plane = ControlPlane.start();
+        TestMachine machine =
+            new TestMachine(plane, "gpu", Subject.SPEC).publish().register().reportReady();
+        Daemon agent =
+            new Daemon(
+                subject.packaged("run", "--root", machine.root().path()),
+                machine.root().resolve("agent.log"))) {
+      machine.kubelet().patchStatus(Subject.GPU_APPEARS);
+      machine
+          .kubelet()
+          .patchStatus(
+              JsonWriter.compact(
+                  Map.of(
+                      "images",
+                      IntStream.range(0, IMAGES).mapToObj(FootprintBench::image).toList())));
+      machine.awaitReleased();
+      Usage usage = new Usage(agent.process().pid());
+      List<Double> resident = new ArrayList<>();
+      double dirty = 0;
+      for (int hour = 0; hour < HOURS; hour++) {
+        anHour(plane, machine, hour);
+        resident.add(usage.mebibytes("Rss"));
+        dirty = usage.mebibytes("Private_Dirty");
+      }
+      double last = resident.get(HOURS - 1);
+      Row memory =
+          new Row(
+              "Agent memory after an hour's worth of events",
+              "at most 80 MiB resident, and flat",
+              "%.1f MiB; %.1f after %d hours' worth and %.1f after %d, of which %.1f private and dirty"
+                  .formatted(
+                      resident.get(0), resident.get(HOURS / 2 - 1), HOURS / 2, last, HOURS, dirty),
+              last <= 80 && last - resident.get(HOURS / 2 - 1) <= FLAT_MIB);
+      return List.of(memory, atRest(plane, usage));
+    }
+  }
+
+  /** The statuses, some drift to repair, and one newly published class. */
+  private static void anHour(ControlPlane plane, TestMachine machine, int hour) {
+    for (int i = 1; i <= STATUSES_AN_HOUR; i++) {
+      Instant beat = Instant.EPOCH.plusSeconds(3600L * hour + 10L * i);
+      machine
+          .kubelet()
+          .patchStatus(
+              "{\"conditions\": [{\"type\": \"Ready\", \"lastHeartbeatTime\": \"" + beat + "\"}]}");
+      if (i % STATUSES_A_REPAIR == 0) {
+        Patches.strategic(
+            plane.admin(),
+            "/api/v1/nodes/gpu",
+            "{\"metadata\": {\"labels\": {\"node-role.kubernetes.io/gpu\": null}}}");
+        machine.await(
+            node -> node.getMetadata().getLabels().containsKey("node-role.kubernetes.io/gpu"));
+      }
+    }
+    String team = "ml-" + hour;
+    TestMachine.publish(
+        plane, TestMachine.classYaml("gpu", Subject.SPEC.replace("team: ml", "team: " + team)));
+    machine.await(node -> team.equals(node.getMetadata().getLabels().get("team")));
+  }
+
+  private static Row atRest(ControlPlane plane, Usage usage) throws InterruptedException {
+    Instant from = Instant.now();
+    long cpu = usage.cpuNanos();
+    Thread.sleep(REST.toMillis());
+    double percent = 100.0 * (usage.cpuNanos() - cpu) / REST.toNanos();
+    List<AuditLog.Request> requests =
+        AuditLog.all(plane).stream().filter(request -> request.received().isAfter(from)).toList();
+    long writes = requests.stream().filter(AuditLog.Request::isWrite).count();
+    return new Row(
+        "Idle agent",
+        "under 0.1% of a core, no writes, at most 4 requests a minute",
+        "%.3f%%, %d writes, %d requests in %d minutes"
+            .formatted(percent, writes, requests.size(), REST.toMinutes()),
+        percent < 0.1 && writes == 0 && requests.size() <= 4 * REST.toMinutes());
+  }
+
+  private static Map<String, Object> image(int number) {
+    String name = "images.example.com/team/service-" + number;
+    return Map.of(
+        "names",
+        List.of(name + "@sha256:" + "0".repeat(64), name + ":v1.2.3"),
+        "sizeBytes",
+        123_456_789);
+  }
+}

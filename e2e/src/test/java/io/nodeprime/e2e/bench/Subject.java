@@ -1,0 +1,47 @@
+package io.nodeprime.e2e.bench;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What is measured.
+ *
+ * @param home the unpacked tarball
+ * @param jdk the whole JDK whose runtime it holds, for the comparison with {@code java -jar}
+ */
+record Subject(Path home, Path jdk) {
+  /** The class of every measurement: one of each thing that the agent must do. */
+  static final String SPEC =
+      """
+      labels: {team: ml, node-role.kubernetes.io/gpu: ""}
+      annotations: {example.com/owner: ML platform}
+      taints: ["nvidia.com/gpu=present:NoSchedule"]
+      startup: {gates: [{resource: nvidia.com/gpu}]}
+      """;
+
+  static final String GPU_APPEARS = "{\"allocatable\": {\"nvidia.com/gpu\": \"1\"}}";
+
+  List<Object> packaged(Object... args) {
+    return command(List.of(home.resolve("bin/nodeprime")), args);
+  }
+
+  List<Object> plain(Object... args) {
+    try (Stream<Path> files = Files.list(home.resolve("lib"))) {
+      Path jar = files.filter(file -> file.toString().endsWith(".jar")).findFirst().orElseThrow();
+      return command(List.of(jdk.resolve("bin/java"), "-jar", jar), args);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static List<Object> command(List<?> program, Object... args) {
+    List<Object> command = new ArrayList<>(program);
+    command.addAll(List.of(args));
+    return command;
+  }
+}

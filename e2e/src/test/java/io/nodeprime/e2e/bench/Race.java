@@ -33,8 +33,6 @@ final class Race {
 
   static final String GPU_TAINT = "nvidia.com/gpu=present:NoSchedule";
 
-  private static final Predicate<Pod> BOUND = pod -> pod.getSpec().getNodeName() != null;
-
   /** How the Node gets its taints and labels. */
   enum Way {
     CONTROLLER("Controller after registration (a model)"),
@@ -56,6 +54,7 @@ final class Race {
   private final List<TestMachine> machines = new ArrayList<>();
   private final List<String> pods = new ArrayList<>();
   private final Predicate<Node> finished = this::isFinished;
+  private final Predicate<Pod> bound = Race::isBound;
 
   private Race(ControlPlane plane, Way way) {
     this.plane = plane;
@@ -81,7 +80,7 @@ final class Race {
     List<String> flags = prepare(nodes);
     ExecutorService clock = Executors.newFixedThreadPool(16);
     try (Sightings<Node> seenNodes = new Sightings<>(plane.admin().nodes(), List.of(finished));
-        Sightings<Pod> seenPods = new Sightings<>(plane.admin().pods(), List.of(BOUND));
+        Sightings<Pod> seenPods = new Sightings<>(plane.admin().pods(), List.of(bound));
         ControllerModel controller = new ControllerModel(plane, nodes)) {
       List<CompletableFuture<Void>> boots = new ArrayList<>();
       for (int i = 0; i < nodes; i++) {
@@ -90,13 +89,13 @@ final class Race {
       boots.forEach(CompletableFuture::join);
       machines.forEach(machine -> seenNodes.await(machine.name(), finished));
       // Had no GPU pod been bound, none could have been misplaced.
-      machines.forEach(machine -> seenPods.await("gpu-" + machine.name(), BOUND));
+      machines.forEach(machine -> seenPods.await("gpu-" + machine.name(), bound));
       if (way == Way.NODEPRIME) {
         machines.forEach(TestMachine::awaitReleased);
       }
       int misplaced = 0;
       for (String pod : pods) {
-        Sighting<Pod> binding = seenPods.peek(pod, BOUND);
+        Sighting<Pod> binding = seenPods.peek(pod, bound);
         if (binding != null
             && binding.revision()
                 < seenNodes.await(binding.object().getSpec().getNodeName(), finished).revision()) {
@@ -174,6 +173,10 @@ final class Race {
         && (way == Way.FLAGS
             || (node.getMetadata().getLabels().containsKey("node-role.kubernetes.io/gpu")
                 && node.getMetadata().getAnnotations().containsKey("example.com/owner")));
+  }
+
+  private static boolean isBound(Pod pod) {
+    return pod.getSpec().getNodeName() != null;
   }
 
   private void report(TestMachine machine, String status) {

@@ -46,19 +46,18 @@ final class RaceBench {
   private static Row misplaced(List<Result> results, List<Result> ours) {
     List<String> parts = new ArrayList<>();
     for (Result own : ours) {
-      List<Integer> all =
+      Map<Way, Integer> all =
           results.stream()
               .filter(result -> result.nodes() == own.nodes())
-              .map(Result::misplaced)
-              .toList();
+              .collect(Collectors.toMap(Result::way, Result::misplaced));
       parts.add(
           "%,d nodes: %,d of %,d (controller model %,d, flags alone %,d)"
               .formatted(
                   own.nodes(),
                   own.misplaced(),
                   own.pods(),
-                  all.get(Way.CONTROLLER.ordinal()),
-                  all.get(Way.FLAGS.ordinal())));
+                  all.get(Way.CONTROLLER),
+                  all.get(Way.FLAGS)));
     }
     return new Row(
         "Misplaced pods",
@@ -108,7 +107,7 @@ final class RaceBench {
             "<text x='16' y='28' font-size='16' font-weight='bold'>Pods bound to a node that was not finished</text>\n");
     int y = 34;
     for (Result result : results) {
-      if (result.way().ordinal() == 0) {
+      if (result.way() == Way.CONTROLLER) {
         y += LINE + 6;
         body.append(
             "<text x='16' y='%d' font-weight='bold'>%,d nodes, %,d pods</text>\n"

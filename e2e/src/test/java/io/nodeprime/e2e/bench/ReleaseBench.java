@@ -15,12 +15,22 @@ final class ReleaseBench {
   private static final int RELEASES = 100;
   private static final int STARTS = 15;
   private static final int WARM_UP = 200;
-  private static final Predicate<Node> WRITTEN =
-      node -> node.getMetadata().getAnnotations().containsKey("example.com/owner");
-  private static final Predicate<Node> HAS_GPU =
-      node -> node.getStatus().getAllocatable().containsKey("nvidia.com/gpu");
-  private static final Predicate<Node> RELEASED =
-      node -> !TestMachine.taints(node).contains(TestMachine.STARTUP);
+
+  /** What is looked for on a Node. */
+  private enum Mark implements Predicate<Node> {
+    WRITTEN,
+    HAS_GPU,
+    RELEASED;
+
+    @Override
+    public boolean test(Node node) {
+      return switch (this) {
+        case WRITTEN -> node.getMetadata().getAnnotations().containsKey("example.com/owner");
+        case HAS_GPU -> node.getStatus().getAllocatable().containsKey("nvidia.com/gpu");
+        case RELEASED -> !TestMachine.taints(node).contains(TestMachine.STARTUP);
+      };
+    }
+  }
 
   private final ControlPlane plane;
   private final Subject subject;
@@ -35,8 +45,7 @@ final class ReleaseBench {
 
   static List<Row> run(Subject subject) {
     try (ControlPlane plane = ControlPlane.start();
-        Sightings<Node> seen =
-            new Sightings<>(plane.admin().nodes(), List.of(WRITTEN, HAS_GPU, RELEASED))) {
+        Sightings<Node> seen = new Sightings<>(plane.admin().nodes(), List.of(Mark.values()))) {
       TestMachine.publish(plane, TestMachine.classYaml("gpu", Subject.SPEC));
       ReleaseBench bench = new ReleaseBench(plane, subject, seen);
       return List.of(bench.latency(), bench.start(), bench.writes());
@@ -58,14 +67,14 @@ final class ReleaseBench {
           Wait.until(
               () ->
                   machine.status().out().contains("none is allocatable")
-                      && WRITTEN.test(machine.node()),
+                      && Mark.WRITTEN.test(machine.node()),
               agent::log);
           awaitQuiet(agent);
           bare.time(() -> twoPatches(reference));
           machine.kubelet().patchStatus(Subject.GPU_APPEARS);
           release.addNanos(
-              seen.await(machine.name(), RELEASED).nanos()
-                  - seen.await(machine.name(), HAS_GPU).nanos());
+              seen.await(machine.name(), Mark.RELEASED).nanos()
+                  - seen.await(machine.name(), Mark.HAS_GPU).nanos());
           agent.awaitExit();
         }
       }
@@ -87,9 +96,12 @@ final class ReleaseBench {
         Object[] args = {"run", "--root", machine.root().path()};
         List<Object> command = i % 2 == 0 ? subject.packaged(args) : subject.plain(args);
         long started = System.nanoTime();
-        try (Daemon unused = start(machine, command)) {
+        try (Daemon agent = start(machine, command)) {
           (i % 2 == 0 ? packaged : plain)
-              .addNanos(seen.await(machine.name(), WRITTEN).nanos() - started);
+              .addNanos(seen.await(machine.name(), Mark.WRITTEN).nanos() - started);
+          if (!agent.process().isAlive()) {
+            throw new IllegalStateException("the agent ended:\n" + agent.log());
+          }
         }
       }
     }

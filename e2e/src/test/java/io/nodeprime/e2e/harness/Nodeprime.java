@@ -16,13 +16,20 @@ public final class Nodeprime {
 
   private Nodeprime() {}
 
-  /** The command line that runs the built jar, for an {@link Outcome} or a {@link Daemon}. */
+  /**
+   * The command line that runs the built jar, for an {@link Outcome} or a {@link Daemon}. The
+   * property {@code launcher} names a package's launcher to run instead.
+   */
   public static List<Object> command(Object... args) {
     if (!Files.exists(JAR)) {
       throw new IllegalStateException(JAR + " is missing; run the tests with scripts/test");
     }
+    String launcher = System.getProperty("launcher");
     List<Object> command =
-        new ArrayList<>(List.of(JAVA, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-jar", JAR));
+        new ArrayList<>(
+            launcher != null
+                ? List.of(launcher)
+                : List.of(JAVA, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-jar", JAR));
     command.addAll(List.of(args));
     return command;
   }

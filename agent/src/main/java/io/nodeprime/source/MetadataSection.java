@@ -69,8 +69,12 @@ final class MetadataSection {
     }
     labels.put(key, value.get());
     origins.put(new Entry(Kind.LABEL, key), field.origin(field.isPerInstance()));
-    if (WellKnown.isKubeletLabel(key) && !field.isTranslated()) {
-      field.warn("the kubelet sets this label itself, and the two values may fight; remove it");
+    if (WellKnown.isKubeletLabel(key)
+        && !WellKnown.isPlatform(key, value.get())
+        && !field.isTranslated()) {
+      field.warn(
+          "the kubelet sets this label itself, and the two values may fight; remove it"
+              + (key.endsWith("/arch") ? ", or write it as the kubelet does, such as amd64" : ""));
     } else if (Names.isNodeRestrictionLabel(key)) {
       field.warn(
           "a node picks its own class, so any node could claim this label;"

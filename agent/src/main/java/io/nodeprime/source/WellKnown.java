@@ -56,4 +56,11 @@ final class WellKnown {
   static boolean isKubeletLabel(String key) {
     return KUBELET_LABELS.contains(key);
   }
+
+  /** Whether the label states a platform in the kubelet's own words, which a pool may well fix. */
+  static boolean isPlatform(String key, String value) {
+    return key.equals("kubernetes.io/arch")
+        ? Set.of("amd64", "arm64", "arm", "ppc64le", "s390x", "riscv64").contains(value)
+        : key.equals("kubernetes.io/os") && value.equals("linux");
+  }
 }

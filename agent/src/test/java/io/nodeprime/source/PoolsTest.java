@@ -49,6 +49,7 @@ class PoolsTest {
     Path converted = Files.writeString(directory.resolve("converted.yaml"), conversion.out());
 
     assertThat(conversion.out() + conversion.err()).doesNotContain("not-for-the-node");
+    assertThat(read(converted).warnings()).isEmpty();
     assertThat(read(converted).meaning()).isNotEmpty().isEqualTo(read(input).meaning());
     for (MachineClass each : read(input).classes()) {
       assertThat(plan(converted, each.name())).isEqualTo(plan(input, each.name()));
@@ -63,6 +64,15 @@ class PoolsTest {
     assertThat(converted).contains("${v1.availability_zone:-unknown}");
     assertThat(Reading.of(Reading.sampleFacts(), converted).meaning())
         .isEqualTo(read(tour).meaning());
+  }
+
+  @Test
+  void anArchitectureIsRiskyOnlyWhereTheKubeletWouldSpellItAnotherWay() {
+    assertThat(Reading.spec("labels: {kubernetes.io/arch: arm64}").problems()).isEmpty();
+    assertThat(Reading.spec("labels: {kubernetes.io/arch: x86_64}").warnings())
+        .singleElement()
+        .asString()
+        .contains("such as amd64");
   }
 
   @Test

@@ -5,6 +5,11 @@ nodeGroups:
   - name: Build_Farm
     labels: &common {role: build}
     tags: {cloud: tag}
+    kubeletExtraConfig:
+      kubeReserved: {cpu: 1, memory: 300Mi}
+      evictionHard: {nodefs.available: "10%"}
+      featureGates: {RotateKubeletServerCertificate: true}
+      registerWithTaints: [{key: extra, effect: NoSchedule}]
     taints:
       build: "true:NoSchedule"
       empty: ":NoExecute"

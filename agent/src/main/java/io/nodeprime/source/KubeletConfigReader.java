@@ -35,6 +35,29 @@ final class KubeletConfigReader {
   private static final String DECIMAL = "[+-]?\\d{0,30}\\.?\\d{1,30}";
   private static final String NUMBER = "-?(0|[1-9]\\d{0,30})(\\.\\d{1,30})?";
 
+  private static final List<String> RESOURCES = List.of("cpu", "memory", "ephemeral-storage", "pid");
+  private static final List<String> SIGNALS =
+      List.of(
+          "memory.available",
+          "allocatableMemory.available",
+          "nodefs.available",
+          "nodefs.inodesFree",
+          "imagefs.available",
+          "imagefs.inodesFree",
+          "containerfs.available",
+          "containerfs.inodesFree",
+          "pid.available");
+
+  /** Maps whose type takes any key, although the kubelet knows only a few. */
+  private static final Map<String, List<String>> KEYS =
+      Map.of(
+          "kubeReserved", RESOURCES,
+          "systemReserved", RESOURCES,
+          "evictionHard", SIGNALS,
+          "evictionSoft", SIGNALS,
+          "evictionSoftGracePeriod", SIGNALS,
+          "evictionMinimumReclaim", SIGNALS);
+
   private KubeletConfigReader() {}
 
   /** The fields of every layer, checked against those that we know. */
@@ -61,8 +84,29 @@ final class KubeletConfigReader {
       }
       entries.keySet().removeAll(SET_BY_US);
       merged = merged.with(fields(entries, type));
+      if (type != null) {
+        reviewKeys(entries);
+      }
     }
     return merged;
+  }
+
+  private static void reviewKeys(Map<String, Field> entries) {
+    for (Map.Entry<String, Field> map : entries.entrySet()) {
+      List<String> known = KEYS.get(map.getKey());
+      if (known == null || !(map.getValue().node() instanceof Mapping)) {
+        continue;
+      }
+      for (Map.Entry<String, Field> entry : map.getValue().entries().entrySet()) {
+        if (!known.contains(entry.getKey())) {
+          entry
+              .getValue()
+              .warn(
+                  "Kubernetes 1.34 has no such key, and its kubelet may not start; "
+                      + Spelling.fix(entry.getKey(), known));
+        }
+      }
+    }
   }
 
   private static Optional<? extends ConfigValue> value(Field field, @Nullable KubeletField type) {

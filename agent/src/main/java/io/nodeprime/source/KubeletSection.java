@@ -33,7 +33,7 @@ final class KubeletSection {
   private KubeletSection() {}
 
   static KubeletSettings read(Layers kubelet) {
-    kubelet.only(FIELDS);
+    kubelet.fields().forEach(layer -> layer.only(FIELDS, KubeletSection::rightPlace));
     if (!kubelet.last().isPresent()) {
       return KubeletSettings.NONE;
     }
@@ -56,6 +56,12 @@ final class KubeletSection {
         hostname.check(
             hostname.text(), name -> Names.objectNameProblem(name.toLowerCase(Locale.ROOT))),
         taintsVia.equals("config") ? TaintsVia.CONFIG : TaintsVia.FLAG);
+  }
+
+  private static Optional<String> rightPlace(String key) {
+    return KubeletField.configuration().children.containsKey(key)
+        ? Optional.of("indent it under config")
+        : Optional.empty();
   }
 
   private static Optional<String> nodeIpProblem(String text) {

@@ -20,6 +20,9 @@ final class SyntaxErrors {
     if (text.startsWith("<<<<<<< ") || text.contains("\n<<<<<<< ")) {
       return "the file holds the <<<<<<< marker of a merge conflict; resolve the conflict";
     }
+    if (text.startsWith("MIME-Version:") || text.startsWith("Content-Type: multipart/")) {
+      return "this is MIME user data; save the part that defines the pool as a file of its own";
+    }
     // A no-break space after a colon joins two lines, and the parser stops at the second.
     if (line.contains("\u00a0") || line(text, number - 1).contains("\u00a0")) {
       return "this line or the one above holds a no-break space (U+00A0); use an ordinary space";

@@ -280,4 +280,19 @@ class ClassReaderTest {
     assertThat(Reading.of(document("c", ""), text).errors())
         .anyMatch(error -> error.contains(message));
   }
+
+  @Test
+  void aConfigurationFieldBesideConfigIsSentThere() {
+    assertThat(Reading.spec("kubelet: {maxPods: 58}").errors())
+        .singleElement()
+        .asString()
+        .endsWith("spec.kubelet.maxPods: unknown field; indent it under config");
+  }
+
+  @Test
+  void userDataInPlaceOfAPoolFileIsNamedAsTheCause() {
+    String userData = "MIME-Version: 1.0\n\n--PART\nContent-Type: application/node.eks.aws\n";
+
+    assertThat(Reading.of(userData).errors()).singleElement().asString().contains("MIME user data");
+  }
 }

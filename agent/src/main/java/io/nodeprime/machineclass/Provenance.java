@@ -3,9 +3,14 @@ package io.nodeprime.machineclass;
 import java.util.Map;
 import java.util.Optional;
 
-/** Where each entry of a class came from. */
-public record Provenance(Map<Entry, Origin> origins) {
-  public static final Provenance NONE = new Provenance(Map.of());
+/**
+ * Where each entry of a class came from.
+ *
+ * @param ownerLabels labels that are not the class's but that the pool's owner gives its nodes, each
+ *     with its value if the pool file fixes one
+ */
+public record Provenance(Map<Entry, Origin> origins, Map<String, Optional<String>> ownerLabels) {
+  public static final Provenance NONE = new Provenance(Map.of(), Map.of());
 
   /** The kinds of entry that are tracked. */
   public enum Kind {
@@ -41,6 +46,7 @@ public record Provenance(Map<Entry, Origin> origins) {
 
   public Provenance {
     origins = Map.copyOf(origins);
+    ownerLabels = Map.copyOf(ownerLabels);
   }
 
   public Optional<Origin> of(Kind kind, String key) {

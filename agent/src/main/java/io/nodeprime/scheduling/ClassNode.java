@@ -16,6 +16,15 @@ record ClassNode(MachineClass machineClass, Map<String, NodeLabel> labels, List<
   static ClassNode released(MachineClass machineClass, List<NodeFact> facts) {
     Map<String, NodeLabel> labels = new HashMap<>();
     machineClass
+        .provenance()
+        .ownerLabels()
+        .forEach(
+            (key, value) -> {
+              if (value.isPresent() || RuntimeLabels.of(key).present() == Truth.NO) {
+                labels.put(key, value.map(NodeLabel::of).orElse(NodeLabel.UNKNOWN));
+              }
+            });
+    machineClass
         .labels()
         .forEach(
             (key, value) ->

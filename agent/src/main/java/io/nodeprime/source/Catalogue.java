@@ -99,11 +99,15 @@ public final class Catalogue {
   /** The class with its layers merged. It is incomplete if errors were found. */
   public MachineClass read(String name, Facts facts) {
     List<Field> layers = new ArrayList<>();
+    Map<String, Optional<String>> ownerLabels = new LinkedHashMap<>();
     for (int position : positions(List.of(name))) {
       ClassDocument document = documents.get(position);
+      if (document.translation().isPresent()) {
+        ownerLabels.putAll(document.translation().get().ownerLabels());
+      }
       layers.add(document.open(facts, document.name().isEmpty() && !named.isEmpty(), problems));
     }
-    return ClassReader.read(name, new Layers(layers));
+    return ClassReader.read(name, new Layers(layers), ownerLabels);
   }
 
   /** The documents that make up these classes, in order. */

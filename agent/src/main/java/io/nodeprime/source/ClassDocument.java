@@ -28,7 +28,8 @@ record ClassDocument(Optional<String> name, YamlNode spec, Optional<Translation>
       boolean part,
       Map<YamlNode, String> paths,
       Problems problems,
-      LeftOut leftOut) {}
+      LeftOut leftOut,
+      Map<String, Optional<String>> ownerLabels) {}
 
   boolean isPart() {
     return translation.filter(Translation::part).isPresent();

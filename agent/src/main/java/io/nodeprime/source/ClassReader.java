@@ -27,7 +27,7 @@ final class ClassReader {
   private ClassReader() {}
 
   /** The class without its faulty parts, which are reported on their fields. */
-  static MachineClass read(String name, Layers spec) {
+  static MachineClass read(String name, Layers spec, Map<String, Optional<String>> ownerLabels) {
     spec.fields().forEach(layer -> layer.only(FIELDS, ClassReader::rightPlace));
     Map<Provenance.Entry, Provenance.Origin> origins = new HashMap<>();
     TaintSection taints = new TaintSection(spec, origins);
@@ -45,7 +45,7 @@ final class ClassReader {
         sync(spec.get("sync")),
         startup,
         KubeletSection.read(spec.get("kubelet")),
-        new Provenance(origins));
+        new Provenance(origins, ownerLabels));
   }
 
   private static Optional<String> rightPlace(String key) {

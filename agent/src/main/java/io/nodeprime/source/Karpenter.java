@@ -1,5 +1,6 @@
 package io.nodeprime.source;
 
+import java.util.Optional;
 import io.nodeprime.source.Pool.Upkeep;
 
 /** A Karpenter NodePool. */
@@ -19,6 +20,8 @@ final class Karpenter {
     pool.annotations(template.get("metadata", "annotations"));
     pool.taints(template.get("spec", "taints"), Upkeep.KEPT);
     pool.taints(template.get("spec", "startupTaints"), Upkeep.TEMPORARY);
+    pool.ownerLabel("karpenter.sh/nodepool", resource.name());
+    requirements(pool, template.node());
     Field version = pool.root().get("apiVersion");
     // Releases before v1 know nothing of this taint, and would never remove it.
     if (!version.raw().orElse("").endsWith("/v1beta1")) {
@@ -27,5 +30,26 @@ final class Karpenter {
       pool.waitUntilGone(WellKnown.KARPENTER_UNREGISTERED, version);
     }
     return pool;
+  }
+
+  /** Karpenter labels each node with a value that meets each requirement. */
+  private static void requirements(Pool pool, YamlNode template) {
+    if (template.find("spec", "requirements").orElse(null) instanceof YamlNode.Sequence list) {
+      for (YamlNode item : list.items()) {
+        Optional<String> key = item.textAt("key");
+        String operator = item.textAt("operator").orElse("");
+        if (key.isPresent() && !operator.equals("DoesNotExist")) {
+          pool.ownerLabel(key.get(), operator.equals("In") ? onlyValue(item) : Optional.empty());
+        }
+      }
+    }
+  }
+
+  private static Optional<String> onlyValue(YamlNode requirement) {
+    return requirement.find("values").orElse(null) instanceof YamlNode.Sequence values
+            && values.items().size() == 1
+            && values.items().get(0) instanceof YamlNode.Scalar value
+        ? Optional.of(value.text())
+        : Optional.empty();
   }
 }

@@ -44,6 +44,7 @@ final class Pool {
   private final Map<String, Entry> initialAnnotations = new LinkedHashMap<>();
   private final Map<String, Entry> startup = new LinkedHashMap<>();
   private final Map<String, Entry> kubelet = new LinkedHashMap<>();
+  private final Map<String, Optional<String>> ownerLabels = new LinkedHashMap<>();
   private final List<YamlNode> taints = new ArrayList<>();
   private final List<YamlNode> initialTaints = new ArrayList<>();
   private final Field root;
@@ -125,6 +126,12 @@ final class Pool {
     labels.put(key, new Entry(from.keyLocation(), scalar(nativeText, from)));
   }
 
+  /** Notes a label that the owner sets itself. A known value beats an unknown one. */
+  void ownerLabel(String key, Optional<String> value) {
+    Optional<String> known = value.filter(text -> Names.valueProblem(text).isEmpty());
+    ownerLabels.merge(key, known, (earlier, later) -> earlier.isPresent() ? earlier : later);
+  }
+
   void initialAnnotation(String key, String value, Field from) {
     initialAnnotations.put(key, entry(value, from));
   }
@@ -197,7 +204,7 @@ final class Pool {
     return new ClassDocument(
         Optional.of(name),
         new Mapping(at, spec),
-        Optional.of(new ClassDocument.Translation(resource, part, paths, problems, leftOut)));
+        Optional.of(new ClassDocument.Translation(resource, part, paths, problems, leftOut, ownerLabels)));
   }
 
   private static void section(Map<String, Entry> spec, String key, YamlNode node, boolean skip) {

@@ -227,4 +227,30 @@ class FitVerdictTest {
   private JsonNode answer(String classes, String podSpec, Object... options) {
     return desk.report(classes, pod("web", podSpec), options).at("/workloads/0/classes/0");
   }
+
+  @Test
+  void theRequirementsOfAKarpenterPoolCountAsLabels() {
+    String nodePool =
+        """
+        apiVersion: karpenter.sh/v1
+        kind: NodePool
+        metadata: {name: arm}
+        spec:
+          template:
+            spec:
+              requirements:
+              - {key: kubernetes.io/arch, operator: In, values: [arm64]}
+              - {key: team, operator: In, values: [ml]}
+              - {key: tier, operator: In, values: [a, b]}
+              - {key: spot, operator: DoesNotExist}
+        """;
+    String pods =
+        pod("a", "nodeSelector: {team: ml, karpenter.sh/nodepool: arm}")
+            + pod("b", "nodeSelector: {kubernetes.io/arch: amd64}")
+            + pod("c", "nodeSelector: {tier: a}")
+            + pod("d", "nodeSelector: {spot: a}");
+
+    assertThat(desk.report(nodePool, pods).findValuesAsText("fits"))
+        .containsExactly("yes", "no", "maybe", "no");
+  }
 }

@@ -137,4 +137,5 @@ class ManifestReaderTest {
             "tolerations[3]: there is no key",
             "tolerations[3].effect: \"NoExecution\" is not allowed");
   }
+
 }

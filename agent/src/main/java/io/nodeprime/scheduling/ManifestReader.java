@@ -1,5 +1,6 @@
 package io.nodeprime.scheduling;
 
+import io.nodeprime.source.Spelling;
 import io.nodeprime.machineclass.BadInputException;
 import io.nodeprime.machineclass.Location;
 import io.nodeprime.machineclass.MachineClass;
@@ -16,7 +17,8 @@ import java.util.Optional;
 
 /** Picks the workloads and Nodes out of manifests, and passes over every other object. */
 public final class ManifestReader {
-  private static final List<String> POD_ONLY = List.of("tolerations", "nodeSelector", "affinity");
+  private static final List<String> POD_ONLY =
+      List.of("tolerations", "nodeSelector", "affinity", "topologySpreadConstraints");
 
   private final List<Workload> workloads = new ArrayList<>();
   private final Map<String, String> nodeClasses = new HashMap<>();
@@ -49,7 +51,9 @@ public final class ManifestReader {
     YamlNode node = object.node();
     String kind = node.textAt("kind").orElse(impliedKind);
     Optional<WorkloadKind> known = WorkloadKind.of(node.textAt("apiVersion").orElse(""), kind);
-    if (known.isPresent()) {
+    if (known.isPresent() && !known.get().toString().equals(kind)) {
+      object.get("kind").error("letter case matters; write " + known.get());
+    } else if (known.isPresent()) {
       workload(object, known.get());
     } else if (kind.endsWith("List") && node.find("items").isPresent()) {
       String itemKind = kind.substring(0, kind.length() - "List".length());
@@ -118,6 +122,22 @@ public final class ManifestReader {
         }
       }
     }
+    spec.entries().forEach((key, field) -> slip(key).ifPresent(field::keyError));
     return spec;
+  }
+
+  /** A pod spec gains fields with each release, so only what is meant for scheduling is refused. */
+  private static Optional<String> slip(String key) {
+    Optional<String> fix =
+        switch (key) {
+          case "nodeAffinity", "podAffinity", "podAntiAffinity" ->
+              Optional.of("indent it under affinity");
+          case "taints" -> Optional.of("a pod has tolerations, which 'nodeprime workload' prints");
+          default ->
+              Spelling.closest(key, POD_ONLY)
+                  .filter(meant -> !meant.equals(key))
+                  .map(unused -> Spelling.fix(key, POD_ONLY));
+        };
+    return fix.map(text -> "unknown field; " + text);
   }
 }

@@ -138,4 +138,23 @@ class ManifestReaderTest {
             "tolerations[3].effect: \"NoExecution\" is not allowed");
   }
 
+
+  @Test
+  void aMisspeltKindOrSchedulingFieldIsAnErrorAndNotAVerdict() {
+    Cli cli =
+        desk.fit(
+            ANY,
+            pod("a", "nodeselector: {}, toleration: [], nodeAffinity: {}, taints: [], newField: 1")
+                + pod("b", "").replace("Pod", "pod"));
+
+    assertThat(cli.status()).isEqualTo(2);
+    assertThat(cli.err())
+        .hasLineCount(5)
+        .contains(
+            "spec.nodeselector: unknown field; letter case matters",
+            "spec.toleration: unknown field; did you mean \"tolerations\"?",
+            "spec.nodeAffinity: unknown field; indent it under affinity",
+            "spec.taints: unknown field; a pod has tolerations",
+            "kind: letter case matters; write Pod");
+  }
 }

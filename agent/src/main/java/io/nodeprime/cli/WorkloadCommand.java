@@ -4,6 +4,7 @@ import io.nodeprime.host.Root;
 import io.nodeprime.machineclass.Effect;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
+import io.nodeprime.scheduling.Inventory;
 import io.nodeprime.scheduling.LabelSelector;
 import io.nodeprime.scheduling.Needs;
 import io.nodeprime.scheduling.Needs.Selection;
@@ -116,7 +117,7 @@ final class WorkloadCommand implements Callable<Integer> {
     String text =
         switch (format) {
           case SPEC -> YamlWriter.write(needs.podSpec());
-          case PATCH -> patches(needs, err);
+          case PATCH -> patches(needs, target, err);
           case KYVERNO -> policy(needs, target).forKyverno(new Templates(Root.SYSTEM));
           case ADMISSION_POLICY -> policy(needs, target).forApiServer(new Templates(Root.SYSTEM));
         };
@@ -155,9 +156,11 @@ final class WorkloadCommand implements Callable<Integer> {
     }
   }
 
-  private String patches(Needs needs, PrintWriter err) {
+  private String patches(Needs needs, MachineClass target, PrintWriter err) {
     if (!manifests.paths.isEmpty()) {
-      return Patches.keeping(needs, manifests.read(err)).stream()
+      Inventory inventory = manifests.read(err);
+      Patches.conflicts(needs, target, inventory).forEach(err::println);
+      return Patches.keeping(needs, inventory).stream()
           .map(YamlWriter::write)
           .collect(Collectors.joining("---\n"));
     }

@@ -6,8 +6,8 @@ import java.util.Optional;
 /**
  * Where each entry of a class came from.
  *
- * @param ownerLabels labels that are not the class's but that the pool's owner gives its nodes, each
- *     with its value if the pool file fixes one
+ * @param ownerLabels labels that are not the class's but that the pool's owner gives its nodes,
+ *     each with its value if the pool file fixes one
  */
 public record Provenance(Map<Entry, Origin> origins, Map<String, Optional<String>> ownerLabels) {
   public static final Provenance NONE = new Provenance(Map.of(), Map.of());

@@ -1,12 +1,12 @@
 package io.nodeprime.scheduling;
 
-import io.nodeprime.source.Spelling;
 import io.nodeprime.machineclass.BadInputException;
 import io.nodeprime.machineclass.Location;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Problem;
 import io.nodeprime.source.Field;
 import io.nodeprime.source.Problems;
+import io.nodeprime.source.Spelling;
 import io.nodeprime.source.YamlNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -94,6 +94,7 @@ public final class ManifestReader {
             kind,
             metadata.get("namespace").raw().orElse(""),
             metadata.get("name").raw().or(metadata.get("generateName")::raw).orElse("(unnamed)"),
+            !metadata.get("name").isPresent(),
             object.location(),
             PodRulesReader.read(spec, live ? Optional.empty() : nodeName),
             kind == WorkloadKind.DAEMONSET

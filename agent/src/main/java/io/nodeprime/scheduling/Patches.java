@@ -1,5 +1,9 @@
 package io.nodeprime.scheduling;
 
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Problem;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +25,47 @@ public final class Patches {
   /** A patch for each workload, which keeps the tolerations and affinity that it has. */
   public static List<Map<String, Object>> keeping(Needs needs, Inventory inventory) {
     return inventory.workloads().stream()
-        .map(one -> patch(one.kind(), one.namespace(), one.name(), needs.podSpec(one.rules())))
+        .map(
+            one ->
+                patch(
+                    one.kind(),
+                    one.namespace(),
+                    one.nameless() ? "" : one.name(),
+                    needs.podSpec(one.rules())))
         .toList();
+  }
+
+  /** The workloads' own rules that keep them off the class even with their patch. */
+  public static List<Problem> conflicts(
+      Needs needs, MachineClass machineClass, Inventory inventory) {
+    ClassNode node = ClassNode.released(machineClass, List.of());
+    List<Problem> conflicts = new ArrayList<>();
+    for (Workload one : inventory.workloads()) {
+      PodRules own = one.rules();
+      Map<String, String> selector = new HashMap<>(own.nodeSelector());
+      if (needs.selection() == Needs.Selection.NODESELECTOR) {
+        selector.remove(MachineClass.CLASS_LABEL);
+      }
+      PodRules kept =
+          new PodRules(List.of(), selector, own.required(), List.of(), List.of(), own.nodeName());
+      for (Reason reason : LabelRules.selection(kept, node)) {
+        if (reason.verdict() == Verdict.BLOCKED) {
+          String message =
+              "%s stays off class %s even with its patch: %s; check it with 'nodeprime fit'"
+                  .formatted(one, node.name(), reason.message());
+          conflicts.add(Problem.warning(one.location(), "", message));
+        }
+      }
+    }
+    return conflicts;
   }
 
   private static Map<String, Object> patch(
       WorkloadKind kind, String namespace, String name, Map<String, Object> podSpec) {
     Map<String, Object> metadata = new LinkedHashMap<>();
-    metadata.put("name", name);
+    if (!name.isEmpty()) {
+      metadata.put("name", name);
+    }
     if (!namespace.isEmpty()) {
       metadata.put("namespace", namespace);
     }

@@ -11,6 +11,7 @@ import java.util.OptionalLong;
  * An object that is a pod or makes pods.
  *
  * @param namespace empty when the manifest leaves it to kubectl or Helm
+ * @param nameless it has no name yet, and {@code name} is its generateName or a stand-in
  * @param daemon a DaemonSet, or a pod of one
  * @param hostPaths the host directories that its pods mount
  * @param runsOn the node of a Pod that was read back from a cluster
@@ -19,6 +20,7 @@ record Workload(
     WorkloadKind kind,
     String namespace,
     String name,
+    boolean nameless,
     Location location,
     PodRules rules,
     boolean daemon,

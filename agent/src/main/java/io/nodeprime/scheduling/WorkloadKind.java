@@ -28,7 +28,9 @@ public enum WorkloadKind {
   static Optional<WorkloadKind> of(String apiVersion, String kind) {
     String group = apiVersion.substring(0, Math.max(apiVersion.indexOf('/'), 0));
     return Arrays.stream(values())
-        .filter(known -> known.text.equalsIgnoreCase(kind) && (group.isEmpty() || known.group.equals(group)))
+        .filter(
+            known ->
+                known.text.equalsIgnoreCase(kind) && (group.isEmpty() || known.group.equals(group)))
         .findFirst();
   }
 

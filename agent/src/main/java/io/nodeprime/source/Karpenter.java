@@ -1,7 +1,7 @@
 package io.nodeprime.source;
 
-import java.util.Optional;
 import io.nodeprime.source.Pool.Upkeep;
+import java.util.Optional;
 
 /** A Karpenter NodePool. */
 final class Karpenter {

@@ -35,7 +35,8 @@ final class KubeletConfigReader {
   private static final String DECIMAL = "[+-]?\\d{0,30}\\.?\\d{1,30}";
   private static final String NUMBER = "-?(0|[1-9]\\d{0,30})(\\.\\d{1,30})?";
 
-  private static final List<String> RESOURCES = List.of("cpu", "memory", "ephemeral-storage", "pid");
+  private static final List<String> RESOURCES =
+      List.of("cpu", "memory", "ephemeral-storage", "pid");
   private static final List<String> SIGNALS =
       List.of(
           "memory.available",

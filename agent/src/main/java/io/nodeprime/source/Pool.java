@@ -204,7 +204,8 @@ final class Pool {
     return new ClassDocument(
         Optional.of(name),
         new Mapping(at, spec),
-        Optional.of(new ClassDocument.Translation(resource, part, paths, problems, leftOut, ownerLabels)));
+        Optional.of(
+            new ClassDocument.Translation(resource, part, paths, problems, leftOut, ownerLabels)));
   }
 
   private static void section(Map<String, Entry> spec, String key, YamlNode node, boolean skip) {

@@ -138,7 +138,6 @@ class ManifestReaderTest {
             "tolerations[3].effect: \"NoExecution\" is not allowed");
   }
 
-
   @Test
   void aMisspeltKindOrSchedulingFieldIsAnErrorAndNotAVerdict() {
     Cli cli =

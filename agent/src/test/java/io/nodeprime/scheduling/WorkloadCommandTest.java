@@ -180,4 +180,30 @@ class WorkloadCommandTest {
         .map(path -> path.replace("/spec/template/spec/", ""))
         .toList();
   }
+
+  @Test
+  void aPatchDoesNotNameAWorkloadWhoseNameIsGenerated() {
+    Path pod = desk.write("a.yaml", "{kind: Pod, metadata: {generateName: run-}, spec: {}}");
+
+    JsonNode patch = parse(desk.workload(GPU, "--as=patch", "-f", pod).out());
+
+    assertThat(patch.get("metadata")).isEmpty();
+    assertThat(patch.at("/spec/tolerations")).hasSize(2);
+  }
+
+  @Test
+  void aPatchThatCannotBringItsWorkloadOntoTheClassSaysSo() {
+    Path pods =
+        desk.write(
+            "a.yaml",
+            Desk.pod("stuck", "nodeSelector: {team: web}")
+                + Desk.pod("moved", "nodeSelector: {nodeprime.io/class: old}"));
+
+    Cli cli = desk.workload(GPU, "--as=patch", "-f", pods);
+
+    assertThat(cli.err())
+        .hasLineCount(1)
+        .contains("a.yaml:2:1: warning: Pod stuck stays off class gpu", "team=web");
+    assertThat(cli.status()).isZero();
+  }
 }

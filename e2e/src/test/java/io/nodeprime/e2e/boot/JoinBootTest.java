@@ -87,7 +87,7 @@ class JoinBootTest {
   private void bakeTheImage() {
     image.add(Tools.path("kubelet"), "/usr/bin/kubelet");
     image.add(Tools.path("kubeadm"), "/usr/bin/kubeadm");
-    image.enable("kubelet", "systemd-networkd", "idle-image", "test-shell");
+    image.enable("systemd-networkd", "idle-image", "test-shell");
     image.write("/etc/nodeprime/class.d/image.yaml", IMAGE_GATE);
     image.bake(Packages.deb());
     assertThat(image.chroot("find / -xdev -name java -type f").ok().lines())
@@ -157,6 +157,8 @@ class JoinBootTest {
   }
 
   private void aRebootGatesTheNodeAgain() throws IOException {
+    // Only now, because an emulated guest would spend minutes on restarts before it has joined.
+    guest.sh("systemctl enable --no-reload kubelet");
     guest.sh("systemd-run --on-active=1 --timer-property=AccuracySec=1 systemctl reboot");
     String secondBoot = guest.awaitBoot(2);
     await(

@@ -47,8 +47,7 @@ class ContainerBootTest {
 
     assertThat(guest.sh("cat /etc/default/kubelet")).isEqualTo("KUBELET_EXTRA_ARGS=");
     theKubeletStartedOnceWithTheTaints();
-    // This fails unless the JVM accepts the start-up cache where the package put it.
-    guest.sh("NODEPRIME_JAVA_OPTS=-Xshare:on nodeprime validate");
+    assertThat(guest.sh(Packages.LOG_CLASSES + " nodeprime -V")).contains(Packages.CACHE_IN_USE);
   }
 
   @Test

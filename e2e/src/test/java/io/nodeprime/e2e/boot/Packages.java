@@ -7,6 +7,12 @@ import java.nio.file.Path;
 
 /** What scripts/package built for this machine's architecture. */
 final class Packages {
+  /** An environment variable that makes the program say where each class comes from. */
+  static final String LOG_CLASSES = "NODEPRIME_JAVA_OPTS=-Xlog:class+load";
+
+  /** What it says only with a cache of ours, since the packaged runtime has none of its own. */
+  static final String CACHE_IN_USE = "java.lang.Object source: shared objects file";
+
   private Packages() {}
 
   static Path deb() {

@@ -35,15 +35,9 @@ class PackagesTest {
     Path launcher = unpack().resolve("bin/nodeprime");
     sh("mkdir path; ln -s \"$(command -v readlink)\" path/");
 
-    // With -Xshare:on, a cache that the JVM cannot use is an error.
-    rendersAndReleases(
-        "from-tarball",
-        List.of(
-            "env",
-            "-i",
-            "PATH=" + scratch.resolve("path"),
-            "NODEPRIME_JAVA_OPTS=-Xshare:on",
-            launcher));
+    rendersAndReleases("from-tarball", List.of("env", "-i", "PATH=" + scratch.resolve("path"), launcher));
+
+    assertThat(run("env", Packages.LOG_CLASSES, launcher, "run", "--help")).contains(Packages.CACHE_IN_USE);
   }
 
   @Test
@@ -60,21 +54,19 @@ class PackagesTest {
 
     rendersAndReleases("from-clone", List.of("env", "-C", "/", launcher));
 
-    assertThat(sh("NODEPRIME_JAVA_OPTS=-Xlog:class+load clone/bin/nodeprime --version"))
+    assertThat(run("env", Packages.LOG_CLASSES, launcher, "-V"))
         .contains("picocli.CommandLine source: shared objects file");
   }
 
   @Test
   void aJarThatIsReplacedIsNeverRunFromTheOldCache() {
     Path home = unpack();
-    String origin =
-        "NODEPRIME_JAVA_OPTS=-Xlog:class+load %s/bin/nodeprime --version | grep ' java.lang.Object '"
-            .formatted(home);
-    assertThat(sh(origin)).contains("shared objects file");
+    Object[] command = {"env", Packages.LOG_CLASSES, home.resolve("bin/nodeprime"), "-V"};
+    assertThat(run(command)).contains(Packages.CACHE_IN_USE);
 
     sh("cp '%s' %s/lib/*.jar".formatted(Nodeprime.JAR, home));
 
-    assertThat(sh(origin)).contains("jrt:/java.base");
+    assertThat(run(command)).contains("cli.Main source: file:").doesNotContain("shared objects file");
   }
 
   @Test
@@ -96,7 +88,7 @@ class PackagesTest {
       run("rpm", "--root", image.root(), "--install", "--nodeps", Packages.rpm());
       Path launcher = image.root().resolve("usr/bin/nodeprime");
       assertThat(run(launcher, "install", "--check", "--root", image.root())).contains("is sound");
-      run("env", "NODEPRIME_JAVA_OPTS=-Xshare:on", launcher, "--version");
+      assertThat(run("env", Packages.LOG_CLASSES, launcher, "-V")).contains(Packages.CACHE_IN_USE);
 
       run("rpm", "--root", image.root(), "--erase", "nodeprime");
       assertThat(image.chroot("find /usr /etc -name '*nodeprime*'").ok()).isEmpty();

@@ -149,10 +149,10 @@ class JoinBootTest {
     JsonNode config = new ObjectMapper().readTree(answer).path("kubeletconfig");
     assertThat(config.path("maxPods").asInt()).isEqualTo(58);
     assertThat(config.path("cgroupDriver").asText()).isEqualTo("systemd");
-    // 6% of the one core, and 11 Mi for each pod on top of 255.
-    assertThat(config.at("/kubeReserved/cpu").asText()).isEqualTo("60m");
+    // 6% of the first core and 1% of the second; 11 Mi for each pod on top of 255.
+    assertThat(config.at("/kubeReserved/cpu").asText()).isEqualTo("70m");
     assertThat(config.at("/kubeReserved/memory").asText()).isEqualTo("893Mi");
-    assertThat(latest().getStatus().getAllocatable().get("cpu")).hasToString("940m");
+    assertThat(latest().getStatus().getAllocatable().get("cpu")).hasToString("1930m");
     assertThat(guest.sh("systemctl show -P NRestarts nodeprime")).isEqualTo("0");
   }
 

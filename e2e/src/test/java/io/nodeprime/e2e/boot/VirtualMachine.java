@@ -64,7 +64,7 @@ final class VirtualMachine implements AutoCloseable {
   }
 
   private static List<Object> machine(String accelerator, Path kernel) {
-    String options = "-machine q35 -smp 1 -m 2048 -nodefaults -display none -accel " + accelerator;
+    String options = "-machine q35 -smp 2 -m 2048 -nodefaults -display none -accel " + accelerator;
     List<Object> command = new ArrayList<>(List.of("qemu-system-x86_64", "-kernel", kernel));
     command.addAll(List.of(options.split(" ", -1)));
     command.addAll(List.of("-cpu", accelerator.equals("kvm") ? "host" : "Nehalem"));

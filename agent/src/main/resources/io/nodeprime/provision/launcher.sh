@@ -14,13 +14,16 @@ fi
 
 # The commands that talk to a cluster have a cache of their own, so that the others map a small one.
 profile=offline
-memory="-Xms64m -Xmx2g"
+tuning="-Xms64m -Xmx2g"
 for word; do
   case $word in
     -*) continue ;;
     run | status)
       profile=cluster
-      memory="-Xms12m -Xmn4m -Xmx512m -XX:+ExitOnOutOfMemoryError"
+      tuning="-Xms12m -Xmn4m -Xmx512m -XX:+ExitOnOutOfMemoryError"
+      # The JVM's own housekeeping would wake an idle agent five times a second.
+      tuning="$tuning -XX:AsyncDeflationInterval=60000 -XX:GuaranteedSafepointInterval=60000"
+      tuning="$tuning -XX:ServiceThreadCleanupInterval=60000"
       export MALLOC_ARENA_MAX=1
       ;;
   esac
@@ -49,7 +52,7 @@ export LC_ALL=C.UTF-8
 # every page of it resident.
 # shellcheck disable=SC2086 # lists of options
 exec "$java" -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
-  -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData $memory \
+  -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData $tuning \
   -XX:-AOTAdapterCaching -XX:ArchiveRelocationMode=0 ${cache:+"$cache"} \
   -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=warning:stderr \
   -Dfile.encoding=UTF-8 "-Dnodeprime.home=$home" ${NODEPRIME_JAVA_OPTS:-} \

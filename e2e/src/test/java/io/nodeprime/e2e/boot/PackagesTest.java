@@ -35,9 +35,11 @@ class PackagesTest {
     Path launcher = unpack().resolve("bin/nodeprime");
     sh("mkdir path; ln -s \"$(command -v readlink)\" path/");
 
-    rendersAndReleases("from-tarball", List.of("env", "-i", "PATH=" + scratch.resolve("path"), launcher));
+    rendersAndReleases(
+        "from-tarball", List.of("env", "-i", "PATH=" + scratch.resolve("path"), launcher));
 
-    assertThat(run("env", Packages.LOG_CLASSES, launcher, "run", "--help")).contains(Packages.CACHE_IN_USE);
+    assertThat(run("env", Packages.LOG_CLASSES, launcher, "run", "--help"))
+        .contains(Packages.CACHE_IN_USE);
   }
 
   @Test
@@ -66,7 +68,9 @@ class PackagesTest {
 
     sh("cp '%s' %s/lib/*.jar".formatted(Nodeprime.JAR, home));
 
-    assertThat(run(command)).contains("cli.Main source: file:").doesNotContain("shared objects file");
+    assertThat(run(command))
+        .contains("cli.Main source: file:")
+        .doesNotContain("shared objects file");
   }
 
   @Test

@@ -39,7 +39,11 @@ final class KubeletSection {
     }
     List<String> flags = new ArrayList<>();
     for (Field flag : kubelet.get("flags").items()) {
-      flag.check(flag.textAsTyped(), KubeletFlags::problem).ifPresent(flags::add);
+      Optional<String> text = flag.check(flag.textAsTyped(), KubeletFlags::problem);
+      if (text.isPresent()) {
+        flags.add(text.get());
+        KnownFlags.doubt(text.get()).ifPresent(flag::warn);
+      }
     }
     Field providerId = kubelet.get("providerID").last();
     Field nodeIp = kubelet.get("nodeIP").last();

@@ -10,6 +10,7 @@ import io.nodeprime.source.YamlReader;
 import io.nodeprime.template.Templates;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -82,6 +83,9 @@ final class UserdataCommand implements Callable<Integer> {
     OutputStream out = ((Main) spec.root().userObject()).stdout;
     out.write(UserData.encode(text, gzip, limit));
     out.flush();
+    if (out instanceof PrintStream stream && stream.checkError()) {
+      throw new IOException("cannot write to standard output, so the user data is incomplete");
+    }
     return Exit.DONE;
   }
 

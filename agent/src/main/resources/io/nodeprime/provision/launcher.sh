@@ -55,5 +55,5 @@ exec "$java" -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
   -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData $tuning \
   -XX:-AOTAdapterCaching -XX:ArchiveRelocationMode=0 ${cache:+"$cache"} \
   -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=warning:stderr \
-  -Dfile.encoding=UTF-8 "-Dnodeprime.home=$home" ${NODEPRIME_JAVA_OPTS:-} \
-  -cp "$jar" io.nodeprime.cli.Main "$@"
+  -Dfile.encoding=UTF-8 "-Dnodeprime.home=$home" -cp "$jar" ${NODEPRIME_JAVA_OPTS:-} \
+  io.nodeprime.cli.Main "$@"

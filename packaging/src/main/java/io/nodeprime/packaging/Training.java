@@ -17,10 +17,6 @@ import java.util.concurrent.TimeUnit;
  */
 final class Training {
   private static final int FIRST_WITH_AOT = 25;
-
-  /** Older class-data archives are refused unless the jar is at the path where it was. */
-  private static final int FIRST_MOVABLE = 21;
-
   private static final int LIMIT_MINUTES = 5;
 
   private final Program program;
@@ -39,6 +35,7 @@ final class Training {
 
   void run() throws IOException, InterruptedException, GeneralSecurityException {
     try {
+      Files.createSymbolicLink(scratch.resolve("lib"), program.jar().getParent());
       TrainingMachine machine = new TrainingMachine(scratch);
       String root = "--root=" + machine.root();
       // With an option, so that the cache holds picocli too.
@@ -55,8 +52,10 @@ final class Training {
   private void train(String profile, List<String> args) throws IOException, InterruptedException {
     String launcher = program.launcher().toString();
     Path jar = program.jar();
+    // A cache keeps the path of its jar. This one says nothing about the builder.
+    String nearby = "lib/" + jar.getFileName();
     if (feature >= FIRST_WITH_AOT) {
-      String record = " -XX:AOTConfiguration=record";
+      String record = " -XX:AOTConfiguration=record -cp " + nearby;
       execute(scratch, launcher, args, "-XX:AOTMode=record" + record);
       execute(scratch, launcher, args, "-XX:AOTMode=create -XX:AOTCache=cache" + record);
     } else {
@@ -65,8 +64,9 @@ final class Training {
           new ArrayList<>(
               List.of(
                   "-Xshare:dump", "-XX:SharedClassListFile=record", "-XX:SharedArchiveFile=cache"));
-      // Without the jar, the archive holds the runtime's classes alone, and is valid anywhere.
-      if (!movable || feature >= FIRST_MOVABLE) {
+      // Java 17 refuses an archive whose jar has moved. One of the runtime's classes alone is valid
+      // anywhere.
+      if (!movable) {
         dump.addAll(List.of("-cp", jar.toString()));
       }
       execute(scratch, runtime.resolve("bin/java").toString(), dump, "");

@@ -1,5 +1,6 @@
 package io.nodeprime.cluster;
 
+import io.nodeprime.machineclass.Delegate;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -47,6 +48,12 @@ public final class ApiException extends IOException {
 
   public boolean isForbidden() {
     return code == 403;
+  }
+
+  /** The cluster does not let nodes use the delegate at all. */
+  public boolean lacksGrant() {
+    return reason().contains("cannot impersonate")
+        || reason().contains("\"" + Delegate.USER + "\" cannot patch");
   }
 
   /** Neither the pooled connections nor the credential behind them can be relied on. */

@@ -26,7 +26,9 @@ public final class Cluster implements AutoCloseable {
   public enum Protection {
     /** The policy refused it. */
     IN_FORCE,
-    /** Something else refused it, most likely because nodes may not use the delegate. */
+    /** Another policy or a webhook refused it, which shows nothing. */
+    UNKNOWN,
+    /** Nodes may not use the delegate. */
     NO_GRANT,
     /** It was admitted, so any node can change any node. */
     MISSING
@@ -106,9 +108,10 @@ public final class Cluster implements AutoCloseable {
       if (!failure.isRefusal()) {
         throw failure;
       }
-      return failure.reason().contains("ValidatingAdmissionPolicy")
-          ? Protection.IN_FORCE
-          : Protection.NO_GRANT;
+      if (failure.reason().contains("ValidatingAdmissionPolicy '" + Delegate.POLICY + "'")) {
+        return Protection.IN_FORCE;
+      }
+      return failure.lacksGrant() ? Protection.NO_GRANT : Protection.UNKNOWN;
     }
   }
 

@@ -95,7 +95,7 @@ public final class Mirror<T> implements AutoCloseable {
   }
 
   /** Replaces all that is known with a fresh list, and returns the list's resource version. */
-  private String list() throws ApiException, InterruptedException {
+  public String list() throws ApiException, InterruptedException {
     Json list = connection.send(Request.get(query + (cached ? "&resourceVersion=0" : "")));
     synchronized (this) {
       objects.clear();

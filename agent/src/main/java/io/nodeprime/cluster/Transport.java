@@ -39,6 +39,12 @@ final class Transport {
   private static final Duration LIMIT = Duration.ofSeconds(10);
   private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(5);
 
+  static {
+    // By default the JDK keeps Basic credentials from a proxy's CONNECT request. It reads this
+    // once.
+    System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+  }
+
   private final URI server;
   private final Map<String, String> headers = new HashMap<>(Map.of("User-Agent", "nodeprime"));
   private final Factory factory;
@@ -172,14 +178,14 @@ final class Transport {
         Duration.ofSeconds(Math.min(seconds, LONGEST_RETRY_AFTER.toSeconds())));
   }
 
-  private static void useProxy(HttpClient.Builder builder, Kubeconfig config, String text)
+  private void useProxy(HttpClient.Builder builder, Kubeconfig config, String text)
       throws ApiException {
     URI proxy = url(config, "the proxy", text.contains("://") ? text : "http://" + text);
     builder.proxyType(HttpClient.ProxyType.HTTP);
     builder.proxyAddress(
         new InetSocketAddress(proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
     if (proxy.getUserInfo() != null) {
-      builder.proxyAuthorization(HttpClientUtils.basicCredentials(proxy.getUserInfo()));
+      headers.put("Proxy-Authorization", HttpClientUtils.basicCredentials(proxy.getUserInfo()));
     }
   }
 

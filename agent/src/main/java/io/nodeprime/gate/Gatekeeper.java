@@ -67,11 +67,7 @@ public final class Gatekeeper implements AutoCloseable {
     for (Gate gate : all) {
       String title = gate.check().title();
       int use = uses.merge(title, 1, Integer::sum);
-      tracked.add(
-          new Tracked(
-              use == 1 ? title : title + " #" + use,
-              gate,
-              probe(gate.check(), gate.checkTimeout())));
+      tracked.add(new Tracked(use == 1 ? title : title + " #" + use, gate, probe(gate)));
     }
   }
 
@@ -98,6 +94,15 @@ public final class Gatekeeper implements AutoCloseable {
   }
 
   private GateState observe(Tracked each, NodeView node, Duration now) {
+    // A check that has hung since its last pass must not count as having stayed stable. This is
+    // asked before the verdict, so that the verdict is at least as new.
+    Duration stableFor = each.gate.stableFor();
+    boolean stable =
+        stableFor.isZero()
+            || each.passingSince
+                .map(stableFor::plus)
+                .filter(end -> end.compareTo(now) <= 0 && each.probe.hasLookedSince(end))
+                .isPresent();
     Verdict verdict = each.probe.verdict(node);
     if (!(each.gate.check() instanceof Check.Local) && !node.bootId().equals(boot.id())) {
       verdict = Verdict.shut("the kubelet has not reported from this boot yet");
@@ -107,16 +112,15 @@ public final class Gatekeeper implements AutoCloseable {
     }
     each.passingSince =
         verdict.isOpen() ? each.passingSince.or(() -> Optional.of(now)) : Optional.empty();
-    Optional<Duration> opensAt = each.passingSince.map(each.gate.stableFor()::plus);
-    if (opensAt.filter(time -> time.compareTo(now) > 0).isPresent()) {
-      verdict =
-          Verdict.shut(
-              "it passes, and must stay so for " + Durations.format(each.gate.stableFor()));
+    if (verdict.isOpen() && !stable) {
+      verdict = Verdict.shut("it passes, and must stay so for " + Durations.format(stableFor));
     }
-    return new GateState(each.name, each.gate, verdict, opensAt);
+    return new GateState(each.name, each.gate, verdict, each.passingSince.map(stableFor::plus));
   }
 
-  private Probe probe(Check check, Duration limit) {
+  private Probe probe(Gate gate) {
+    Check check = gate.check();
+    Duration limit = gate.checkTimeout();
     if (check instanceof Check.Condition condition) {
       return new ConditionGate(condition);
     } else if (check instanceof Check.Resource resource) {
@@ -127,20 +131,21 @@ public final class Gatekeeper implements AutoCloseable {
       pods = pods == null ? cluster.followPods() : pods;
       return new DaemonSetGate(daemonSet, pods, boot);
     } else if (check instanceof Check.CsiDriver driver) {
-      return poll(new CsiDriverGate(driver, cluster), API_INTERVAL);
+      return poll(gate, new CsiDriverGate(driver, cluster), API_INTERVAL);
     } else if (check instanceof Check.File file) {
       boolean moved = file.path().matches("/(etc|run|var)/.*");
-      return poll(new FileGate((moved ? root : Root.SYSTEM).resolve(file.path())), FILE_INTERVAL);
+      return poll(
+          gate, new FileGate((moved ? root : Root.SYSTEM).resolve(file.path())), FILE_INTERVAL);
     } else if (check instanceof Check.SystemdUnit unit) {
-      return poll(new SystemdUnitGate(unit, limit), LOCAL_INTERVAL);
+      return poll(gate, new SystemdUnitGate(unit, limit), LOCAL_INTERVAL);
     } else if (check instanceof Check.Exec exec) {
-      return poll(new ExecGate(exec, limit), LOCAL_INTERVAL);
+      return poll(gate, new ExecGate(exec, limit), LOCAL_INTERVAL);
     }
-    return poll(new HttpGate((Check.Http) check, limit), LOCAL_INTERVAL);
+    return poll(gate, new HttpGate((Check.Http) check, limit), LOCAL_INTERVAL);
   }
 
-  private Poller poll(Probe.Slow check, Duration interval) {
-    Poller poller = new Poller(check, interval, onChange);
+  private Poller poll(Gate gate, Probe.Slow check, Duration interval) {
+    Poller poller = new Poller(check, interval, !gate.stableFor().isZero(), boot, onChange);
     pollers.add(poller);
     return poller;
   }

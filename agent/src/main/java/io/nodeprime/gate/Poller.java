@@ -1,6 +1,7 @@
 package io.nodeprime.gate;
 
 import io.nodeprime.cluster.NodeView;
+import io.nodeprime.host.Boot;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -17,8 +18,11 @@ final class Poller implements Probe {
   private final Thread thread;
   private volatile Verdict latest = Verdict.UNCHECKED;
 
-  Poller(Slow check, Duration interval, Runnable onChange) {
-    thread = new Thread(() -> poll(check, interval, onChange), "gate");
+  private volatile Duration lookedAt = Duration.ZERO;
+
+  /** With {@code everyPass} it reports each passing check, not only a change. */
+  Poller(Slow check, Duration interval, boolean everyPass, Boot boot, Runnable onChange) {
+    thread = new Thread(() -> poll(check, interval, everyPass, boot, onChange), "gate");
     thread.setDaemon(true);
     thread.start();
   }
@@ -26,6 +30,11 @@ final class Poller implements Probe {
   @Override
   public Verdict verdict(NodeView node) {
     return latest;
+  }
+
+  @Override
+  public boolean hasLookedSince(Duration uptime) {
+    return lookedAt.compareTo(uptime) >= 0;
   }
 
   /** Checks now rather than at the end of the interval. */
@@ -46,17 +55,23 @@ final class Poller implements Probe {
     }
   }
 
-  private void poll(Slow check, Duration interval, Runnable onChange) {
-    long started = System.nanoTime();
+  private void poll(
+      Slow check, Duration interval, boolean everyPass, Boot boot, Runnable onChange) {
+    Duration slowFrom = boot.uptime().plus(EAGER);
     try {
       while (true) {
         pokes.drainPermits();
+        Duration started = boot.uptime();
         Verdict verdict = safely(check);
-        if (!gist(verdict).equals(gist(latest))) {
+        boolean news = !gist(verdict).equals(gist(latest));
+        if (news) {
           latest = verdict;
+        }
+        lookedAt = started;
+        if (news || (everyPass && verdict.isOpen())) {
           onChange.run();
         }
-        int factor = System.nanoTime() - started > EAGER.toNanos() ? SLOWDOWN : 1;
+        int factor = started.compareTo(slowFrom) > 0 ? SLOWDOWN : 1;
         boolean unused = pokes.tryAcquire(factor * interval.toMillis(), TimeUnit.MILLISECONDS);
       }
     } catch (InterruptedException stopped) {

@@ -30,6 +30,20 @@ public record Subprocess(int status, String out, String err) {
   /** A child that outlives the program can hold its pipes open for ever. */
   private static final long DRAIN_MILLIS = 1000;
 
+  /** The program was killed at its limit, though one that is stuck in the kernel lives on. */
+  public static final class TimedOut extends IOException {
+    private final transient Process process;
+
+    private TimedOut(Process process, Duration limit) {
+      super("did not end within " + Durations.format(limit) + " and was killed");
+      this.process = process;
+    }
+
+    public boolean isStillRunning() {
+      return process.isAlive();
+    }
+  }
+
   /**
    * Runs a command. At the limit, or on interrupt, it is killed with all its descendants.
    *
@@ -38,6 +52,18 @@ public record Subprocess(int status, String out, String err) {
    */
   public static Subprocess run(
       List<String> command, Map<String, String> environment, Duration limit)
+      throws IOException, InterruptedException {
+    return execute(command, environment, limit, false);
+  }
+
+  /** As {@link #run}, and whatever the command leaves running is killed as well. */
+  public static Subprocess runAndSweep(List<String> command, Duration limit)
+      throws IOException, InterruptedException {
+    return execute(command, Map.of(), limit, true);
+  }
+
+  private static Subprocess execute(
+      List<String> command, Map<String, String> environment, Duration limit, boolean sweep)
       throws IOException, InterruptedException {
     String mark = UUID.randomUUID().toString();
     ProcessBuilder builder = new ProcessBuilder(command).redirectInput(new File("/dev/null"));
@@ -54,14 +80,19 @@ public record Subprocess(int status, String out, String err) {
     try {
       ended = process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
     } finally {
-      if (!ended) {
+      if (!ended || sweep) {
         killWithDescendants(process, mark);
       }
     }
     if (!ended) {
-      throw new IOException("did not end within " + Durations.format(limit) + " and was killed");
+      throw new TimedOut(process, limit);
     }
-    return new Subprocess(process.exitValue(), out.text(), err.text());
+    Subprocess result = new Subprocess(process.exitValue(), out.text(), err.text());
+    if (sweep && (out.reader.isAlive() || err.reader.isAlive())) {
+      // A child that was in the middle of exec showed no environment to the first sweep.
+      killWithDescendants(process, mark);
+    }
+    return result;
   }
 
   /** The last line that it printed, preferring standard error; empty if it printed nothing. */
@@ -71,7 +102,10 @@ public record Subprocess(int status, String out, String err) {
   }
 
   private static void killWithDescendants(Process process, String mark) {
-    List<ProcessHandle> doomed = new ArrayList<>(process.descendants().toList());
+    List<ProcessHandle> doomed = new ArrayList<>();
+    if (process.isAlive()) {
+      process.descendants().forEach(doomed::add);
+    }
     process.toHandle().destroyForcibly();
     ProcessHandle.allProcesses().filter(other -> carries(other, mark)).forEach(doomed::add);
     doomed.forEach(ProcessHandle::destroyForcibly);

@@ -45,6 +45,23 @@ public record PublishedClass(
     return perInstance.stream().filter(e -> e.kind() == kind).map(Entry::key).sorted().toList();
   }
 
+  /** The keys of the per-instance entries for which this machine's class has no value. */
+  public List<String> missingFrom(MachineClass local) {
+    Map<Kind, Map<String, ?>> own =
+        Map.of(
+            Kind.LABEL,
+            local.labels(),
+            Kind.ANNOTATION,
+            local.annotations(),
+            Kind.TAINT,
+            bySlot(local.taints()));
+    return perInstance.stream()
+        .filter(entry -> !own.getOrDefault(entry.kind(), Map.of()).containsKey(entry.key()))
+        .map(Entry::key)
+        .sorted()
+        .toList();
+  }
+
   /** Whether a node of this class may have this label. */
   public boolean lists(String key, String value) {
     return value.equals(labels.get(key)) || perInstance.contains(new Entry(Kind.LABEL, key));

@@ -21,8 +21,7 @@ final class Advice {
           + "; the credential of --taint-kubeconfig must be allowed to patch nodes";
     }
     String publish = "; run: " + publish(situation.wanted());
-    if (reason.contains("cannot impersonate")
-        || reason.contains("\"" + Delegate.USER + "\" cannot patch")) {
+    if (refusal.lacksGrant()) {
       return lead + "the cluster lacks nodeprime's one-time grant (403)" + publish;
     }
     if (reason.contains("ValidatingAdmissionPolicy 'nodeprime-") && reason.contains(POLICY_SAYS)) {
@@ -70,6 +69,24 @@ final class Advice {
         + "="
         + wanted
         + " --overwrite";
+  }
+
+  static String exposed(String nodeName) {
+    return "the startup taint is NOT on this Node, so pods can land on it; to stop that, run: kubectl cordon "
+        + nodeName;
+  }
+
+  static String contested(Step.Kind kind) {
+    return "cannot "
+        + kind.purpose
+        + ": each write is undone; look for a controller or a mutating webhook that changes"
+        + " the keys named in the agent's log";
+  }
+
+  static String noLocalValue(String key) {
+    return "the published class leaves the value of "
+        + key
+        + " to each machine, and this one's files lack it; update them or replace the machine";
   }
 
   static String startupTaintInTemplate(Taint taint) {

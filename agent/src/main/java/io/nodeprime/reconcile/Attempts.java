@@ -40,12 +40,17 @@ final class Attempts {
     }
   }
 
+  /** Whether it must wait because so many of its writes have gone through. */
+  boolean isSlowed(Duration now) {
+    return refusedSince.isEmpty() && notBefore.compareTo(now) > 0;
+  }
+
   /** Notes a write that went through, and returns whether the burst is used up. */
   boolean succeeded(Duration now) {
     forgive();
     paidUntil = Times.later(paidUntil, now).plus(INTERVAL);
     notBefore = paidUntil.minus(INTERVAL.multipliedBy(BURST - 1));
-    return notBefore.compareTo(now) > 0;
+    return isSlowed(now);
   }
 
   /** Forgets a refusal of something that is no longer wanted. */

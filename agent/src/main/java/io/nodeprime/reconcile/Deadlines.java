@@ -27,6 +27,10 @@ record Deadlines(Startup startup, List<GateState> gates, Duration firstSeen, Dur
     return hasPassed(startup.timeout());
   }
 
+  boolean allPassed() {
+    return overallPassed() && gates.stream().map(this::timeout).allMatch(this::hasPassed);
+  }
+
   /** The next uptime at which the passing of time alone could change something. */
   Optional<Duration> next() {
     return Stream.concat(

@@ -5,6 +5,7 @@ import io.nodeprime.cluster.NodePatch;
 import io.nodeprime.cluster.NodeView;
 import io.nodeprime.machineclass.Delegate;
 import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Sync;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.reconcile.Step.Kind;
@@ -36,6 +37,7 @@ final class Decision {
   private final List<String> obstacles = new ArrayList<>();
   private final Drift all;
   private final Drift required;
+  private final boolean otherClass;
   private final boolean mayChange;
   private final boolean ready;
   private final Map<Kind, Change> changes = new EnumMap<>(Kind.class);
@@ -54,7 +56,7 @@ final class Decision {
     gates = standing.isGated() ? deadlines.reports() : List.of();
 
     String nodeClass = node.labels().getOrDefault(MachineClass.CLASS_LABEL, "");
-    boolean otherClass = !nodeClass.isEmpty() && !nodeClass.equals(wanted.name());
+    otherClass = !nodeClass.isEmpty() && !nodeClass.equals(wanted.name());
     mayChange = !otherClass && (!nodeClass.isEmpty() || !situation.delegated());
     if (!mayChange) {
       obstacles.add(Advice.wrongClass(node.name(), nodeClass, wanted.name()));
@@ -80,8 +82,10 @@ final class Decision {
   }
 
   private Plan plan() {
-    if (standing.exposed() && !ready && mayChange) {
-      changes.put(Kind.RETAINT, Change.adding(wanted.startup().taint().orElseThrow()));
+    if (standing.exposed() && !ready && (mayChange || otherClass)) {
+      // The policy of every class allows the default taint.
+      Taint taint = otherClass ? Startup.DEFAULT_TAINT : wanted.startup().taint().orElseThrow();
+      changes.put(Kind.RETAINT, Change.adding(taint));
     }
     if (!all.isEmpty()) {
       changes.put(Kind.SYNC, all.privileged());
@@ -177,7 +181,15 @@ final class Decision {
         problems.add(refusal.getValue());
       }
     }
+    boolean cannotHold =
+        !changes.containsKey(Kind.RETAINT) || troubles.refusals().containsKey(Kind.RETAINT);
+    if (standing.exposed() && !ready && cannotHold) {
+      problems.add(0, Advice.exposed(node.name()));
+    }
     List<String> warnings = new ArrayList<>(troubles.warnings());
+    situation.published().stream()
+        .flatMap(published -> published.missingFrom(situation.local()).stream())
+        .forEach(key -> warnings.add(Advice.noLocalValue(key)));
     all.leftovers().forEach(taint -> warnings.add(Advice.leftoverTaint(taint)));
     Stage stage = stage(!problems.isEmpty());
     String detail =

@@ -62,6 +62,25 @@ final class FollowedClass implements AutoCloseable {
     return snapshot.isSettled();
   }
 
+  /**
+   * Asks again if the class was forbidden to us so far. The grant that allows a release comes with
+   * the right to read the class, and the watch may be long in trying again.
+   */
+  boolean becameReadable() throws ApiException, InterruptedException {
+    if (snapshot.listed()) {
+      return false;
+    }
+    try {
+      mirror.list();
+      return true;
+    } catch (ApiException failure) {
+      if (failure.isForbidden()) {
+        return false;
+      }
+      throw failure;
+    }
+  }
+
   /** Why the cluster has not answered. */
   Optional<String> outage() {
     return snapshot.failure().filter(unused -> !isKnown()).map(ApiException::reason);
@@ -76,7 +95,8 @@ final class FollowedClass implements AutoCloseable {
   }
 
   Optional<String> warning() {
-    boolean gone = good.isPresent() && isKnown() && seenText.isEmpty();
+    boolean forbidden = snapshot.failure().filter(ApiException::isForbidden).isPresent();
+    boolean gone = good.isPresent() && isKnown() && (seenText.isEmpty() || forbidden);
     return gone
         ? Optional.of(
             KEEPING
@@ -85,7 +105,8 @@ final class FollowedClass implements AutoCloseable {
                 + "/"
                 + name
                 + " is gone or unreadable; publish the class again")
-        : invalid.map(why -> KEEPING + why);
+        : invalid.map(
+            why -> (good.isPresent() ? KEEPING : "using the machine's own class: ") + why);
   }
 
   @Override

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The agent's dealings with the cluster under one identity: observe, decide, act. */
 final class NodeLoop implements AutoCloseable {
+  /** An outage this long, past every deadline, counts as holding the node. */
+  private static final Duration LASTING = Duration.ofSeconds(30);
+
   private final Machine machine;
   private final Machine.Identity identity;
   private final Boot boot;
@@ -37,6 +40,7 @@ final class NodeLoop implements AutoCloseable {
   private List<Object> lastInputs = List.of();
   private long watchFailures;
   private boolean polling;
+  private Optional<Duration> outageSince = Optional.empty();
 
   /**
    * The outcome of one pass.
@@ -66,7 +70,8 @@ final class NodeLoop implements AutoCloseable {
             machine.taintKubeconfig(),
             identity.nodeName(),
             this::heard);
-    writer = new Writer(cluster, boot, reporter);
+    writer =
+        new Writer(cluster, boot, reporter, () -> followed != null && followed.becameReadable());
   }
 
   Machine.Identity identity() {
@@ -126,26 +131,30 @@ final class NodeLoop implements AutoCloseable {
         new Deadlines(machineClass.startup(), gates, timeline.firstSeen(), boot.uptime());
     Plan plan = Decision.decide(situation, deadlines, writer.troubles(situation, gated, warnings));
     outage = outage.or(writer::outage);
-    Report report = outage.map(why -> during(why, plan.report(), deadlines)).orElse(plan.report());
+    outageSince = outage.map(unused -> outageSince.orElse(deadlines.now()));
+    boolean givenUp =
+        deadlines.allPassed()
+            && outageSince
+                .filter(since -> Times.reached(since.plus(LASTING), deadlines.now()))
+                .isPresent();
+    Report report = outage.map(why -> during(why, plan.report(), givenUp)).orElse(plan.report());
     ledger.note(report);
 
     Optional<Duration> retry = writer.act(plan, situation);
     boolean busy = retry.filter(time -> Times.reached(time, boot.uptime())).isPresent();
     boolean decided = report.phase() != Report.Phase.WAITING;
     boolean done =
-        outage.isPresent()
-            ? deadlines.overallPassed()
-            : situation.classKnown() && writer.hasNothingToTry(plan);
+        outage.isPresent() ? givenUp : situation.classKnown() && writer.hasNothingToTry(plan);
     Optional<Duration> again =
         retry.map(time -> Times.earlier(time, deadlines.next().orElse(time))).or(deadlines::next);
     return new Pass(report, again, decided && done && !busy);
   }
 
   /** An outage is told on the machine only: a Node that can be written has none to tell of. */
-  private static Report during(String outage, Report report, Deadlines deadlines) {
+  private static Report during(String outage, Report report, boolean givenUp) {
     List<String> problems = new ArrayList<>(report.problems());
     problems.add(outage);
-    return report.phase() == Report.Phase.WAITING && deadlines.overallPassed()
+    return report.phase() == Report.Phase.WAITING && givenUp
         ? Stage.HELD.report("", report.gates(), problems, report.warnings())
         : new Report(
             report.phase(),

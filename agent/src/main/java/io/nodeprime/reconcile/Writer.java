@@ -29,6 +29,7 @@ final class Writer {
   private final Cluster cluster;
   private final Boot boot;
   private final Reporter reporter;
+  private final LastLook lastLook;
   private final Map<Kind, Attempts> attempts = new EnumMap<>(Kind.class);
   private final Backoff outageBackoff = Backoff.forOutage();
   private final Backoff conflictBackoff = new Backoff(Duration.ofMillis(2), Duration.ofMillis(500));
@@ -41,7 +42,13 @@ final class Writer {
   private Optional<Report> unannounced = Optional.empty();
   private boolean slowed;
 
-  Writer(Cluster cluster, Boot boot, Reporter reporter) {
+  /** A last look before release, which may show that the plan was made from the wrong class. */
+  interface LastLook {
+    boolean findsNews() throws ApiException, InterruptedException;
+  }
+
+  Writer(Cluster cluster, Boot boot, Reporter reporter, LastLook lastLook) {
+    this.lastLook = lastLook;
     this.cluster = cluster;
     this.boot = boot;
     this.reporter = reporter;
@@ -56,7 +63,13 @@ final class Writer {
 
   Troubles troubles(Situation situation, boolean gated, List<String> classWarnings) {
     Map<Kind, String> refusals = new EnumMap<>(Kind.class);
-    attempts.forEach((kind, each) -> each.refusal().ifPresent(text -> refusals.put(kind, text)));
+    attempts.forEach(
+        (kind, each) -> {
+          each.refusal().ifPresent(text -> refusals.put(kind, text));
+          if (gated && kind != Kind.REPORT && each.isSlowed(boot.uptime())) {
+            refusals.put(kind, Advice.contested(kind));
+          }
+        });
     List<String> warnings = new ArrayList<>(classWarnings);
     if (protection.equals(Optional.of(Protection.MISSING))) {
       warnings.add(0, Advice.policyMissing(situation.wanted()));
@@ -114,7 +127,9 @@ final class Writer {
 
   /** Whether all that can be written has been: what is left is refused, and the Node says so. */
   boolean hasNothingToTry(Plan plan) {
-    return plan.steps().stream().allMatch(step -> attempts(step.kind()).refusal().isPresent());
+    return plan.steps().stream()
+        .map(step -> attempts(step.kind()))
+        .allMatch(each -> each.refusal().isPresent() || each.isSlowed(boot.uptime()));
   }
 
   private interface Request {
@@ -145,6 +160,9 @@ final class Writer {
 
   private void take(Step step, Report report, Situation situation)
       throws ApiException, InterruptedException {
+    if (step.kind() == Kind.RELEASE && lastLook.findsNews()) {
+      return;
+    }
     Attempts tries = attempts(step.kind());
     NodeView node = situation.node();
     boolean asked = false;

@@ -3,6 +3,7 @@ package io.nodeprime.host;
 import static com.github.stefanbirkner.systemlambda.SystemLambda.withEnvironmentVariable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -26,6 +27,22 @@ class SubprocessTest {
         .and("OTHER", "kept")
         .execute(
             () -> assertThat(shell("echo \"$NOTIFY_SOCKET$OTHER\"").out()).isEqualTo("kept\n"));
+  }
+
+  @Test
+  void whatACheckLeavesRunningIsKilled() throws Exception {
+    String pid =
+        Subprocess.runAndSweep(
+                List.of("sh", "-c", "sleep 600 & echo $!; sleep 1"), Duration.ofMinutes(1))
+            .out()
+            .strip();
+
+    await()
+        .until(
+            () ->
+                ProcessHandle.of(Long.parseLong(pid))
+                    .flatMap(left -> left.info().command())
+                    .isEmpty());
   }
 
   @Test

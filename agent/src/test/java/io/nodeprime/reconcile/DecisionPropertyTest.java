@@ -10,6 +10,7 @@ import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.Startup.OnTimeout;
 import io.nodeprime.machineclass.Sync;
 import io.nodeprime.report.Report.Phase;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,7 +72,13 @@ class DecisionPropertyTest {
       try {
         for (int i = world.random.nextInt(EVENTS); i > 0; i--) {
           world.disturb();
-          List<Step> steps = plan(world).steps();
+          Map<Step.Kind, String> refusals = new EnumMap<>(Step.Kind.class);
+          for (Step.Kind kind : Step.Kind.values()) {
+            if (world.random.nextInt(3) == 0) {
+              refusals.put(kind, "refused");
+            }
+          }
+          List<Step> steps = plan(world, new Troubles(refusals, List.of())).steps();
           if (!steps.isEmpty()) {
             take(
                 world, steps.get(world.random.nextInt(steps.size())), world.random.nextInt(4) == 0);
@@ -92,7 +99,16 @@ class DecisionPropertyTest {
   }
 
   private static Plan plan(World world) {
-    Plan plan = world.decide(Troubles.NONE);
+    return plan(world, Troubles.NONE);
+  }
+
+  private static Plan plan(World world, Troubles troubles) {
+    Plan plan = world.decide(troubles);
+    if (plan.report().phase() != Phase.RELEASED && !world.taints.contains(world.startup())) {
+      assertThat(plan.steps().get(0).privileged().add())
+          .as("an unreleased Node is tainted first")
+          .containsExactly(world.startup());
+    }
     if (plan.report().phase() == Phase.RELEASED) {
       world.releasedOnBoot = Optional.of(world.situation().bootId());
     }

@@ -2,11 +2,13 @@ package io.nodeprime.e2e.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.e2e.harness.AuditLog;
 import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Daemon;
 import io.nodeprime.e2e.harness.Pki.Identity;
 import io.nodeprime.e2e.harness.Scratch;
 import io.nodeprime.e2e.harness.TestMachine;
+import io.nodeprime.e2e.harness.TunnelProxy;
 import io.nodeprime.e2e.harness.Wait;
 import io.nodeprime.source.JsonWriter;
 import java.io.IOException;
@@ -170,6 +172,31 @@ class CredentialsTest {
       machine.connectTo(plane.url());
 
       assertThat(machine.awaitReleased().getMetadata().getAnnotations()).containsEntry("a", "b");
+    }
+  }
+
+  @Test
+  void requestsAndWatchesGoThroughAProxyThatWantsAPassword() throws IOException {
+    try (TunnelProxy proxy = new TunnelProxy("me:hunter2", plane.port());
+        TestMachine machine = machine("proxied", "{}")) {
+      String direct = plane.kubeconfig(plane.url(), machine.kubelet().identity());
+      machine
+          .root()
+          .write(
+              TestMachine.KUBECONFIG,
+              direct.replace(
+                  "{server:",
+                  "{proxy-url: 'http://me:hunter2@127.0.0.1:" + proxy.port() + "', server:"));
+      machine.startAgentProcess(Map.of());
+
+      machine.awaitReleased();
+      Wait.until(
+          () ->
+              AuditLog.of(plane, "proxied").stream()
+                  .anyMatch(request -> request.verb().equals("watch")),
+          machine::log);
+      assertThat(proxy.tunnels()).isGreaterThanOrEqualTo(2);
+      assertThat(machine.log()).doesNotContain("hunter2");
     }
   }
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
  * properties {@code lifecycles} and {@code seed} make a longer or another run.
  */
 class FaultRunTest {
-  private static final int LIFECYCLES = Integer.getInteger("lifecycles", 12);
+  private static final int LIFECYCLES = Integer.getInteger("lifecycles", 24);
   private static final long SEED = Long.getLong("seed", 1);
   private static final int AT_ONCE = Math.min(16, Math.max(1, LIFECYCLES / 2));
   private static final int RESTART_EVERY = 50;
@@ -92,6 +92,8 @@ class FaultRunTest {
               "kill -9 after a write",
               "429",
               "5xx",
+              "expired watch",
+              "frozen connection",
               "rotated certificate",
               "rival write");
     } finally {

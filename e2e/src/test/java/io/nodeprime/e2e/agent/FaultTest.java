@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Taint;
+import io.nodeprime.e2e.harness.AgentThread;
 import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Daemon;
 import io.nodeprime.e2e.harness.FaultProxy;
@@ -102,6 +103,65 @@ class FaultTest {
       assertThat(machine.startAgent("--once").awaitExit()).isZero();
       assertThat(Duration.ofNanos(writes.get(1) - writes.get(0)))
           .isGreaterThanOrEqualTo(Duration.ofSeconds(3));
+    }
+  }
+
+  @Test
+  void oneErrorAfterTheDeadlineDoesNotEndARunThatIsReleasing() {
+    try (FaultProxy proxy = new FaultProxy(plane);
+        TestMachine machine = behind(proxy, "late-error")) {
+      machine.writeClass(GPU + "startup: {timeout: 1s, onTimeout: Release}");
+      AtomicBoolean failed = new AtomicBoolean();
+      proxy.inject(
+          request ->
+              request.body().contains("\"taints\"") && !failed.getAndSet(true)
+                  ? new Fault.Answer(429, 1)
+                  : new Fault.None());
+
+      assertThat(machine.startAgent("--once").awaitExit()).isZero();
+      assertThat(failed).isTrue();
+    }
+  }
+
+  @Test
+  void aClassThatBecomesReadableWithTheGrantIsAppliedBeforeRelease() {
+    try (FaultProxy proxy = new FaultProxy(plane);
+        TestMachine machine = behind(proxy, "late-class").reportReady();
+        NodeHistory history = new NodeHistory(plane, "late-class")) {
+      TestMachine.publish(
+          plane,
+          TestMachine.classYaml(
+              "late-class", GPU.replace("team: ml", "team: ml, extra: published")));
+      AtomicBoolean refused = new AtomicBoolean();
+      proxy.inject(
+          request ->
+              request.line().contains("configmaps") && !refused.getAndSet(true)
+                  ? new Fault.Answer(403, 60)
+                  : new Fault.None());
+
+      assertThat(machine.startAgent("--once").awaitExit()).isZero();
+      assertThat(history.lastHeld().getMetadata().getLabels()).containsKey("extra");
+    }
+  }
+
+  @Test
+  void aWriteThatNeverSticksHoldsTheNodeAndIsNamed() {
+    try (FaultProxy proxy = new FaultProxy(plane);
+        TestMachine machine = behind(proxy, "undone")) {
+      machine.writeClass(GPU + "startup: {timeout: 1s, gates: [{condition: Ready, timeout: 1h}]}");
+      AgentThread agent = machine.startAgent("--once");
+      Wait.until(
+          () -> {
+            Patches.strategic(
+                plane.admin(),
+                "/api/v1/nodes/undone",
+                "{\"metadata\": {\"annotations\": {\"example.com/owner\": null}}}");
+            return !agent.isRunning();
+          },
+          machine::log);
+
+      assertThat(agent.awaitExit()).isEqualTo(3);
+      assertThat(machine.log()).contains("each write is undone");
     }
   }
 

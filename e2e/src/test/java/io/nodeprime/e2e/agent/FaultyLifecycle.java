@@ -192,7 +192,7 @@ final class FaultyLifecycle implements Runnable {
     }
     return switch (roll) {
       case 0, 5 -> note("lost answer", new Fault.LoseAnswer(() -> {}));
-      case 6 -> note("frozen connection", new Fault.Freeze());
+      case 3, 6 -> note("frozen connection", new Fault.Freeze());
       case 1, 7 -> {
         rotateCertificate();
         yield note("rotated certificate", new Fault.Answer(401, 0));
@@ -213,7 +213,7 @@ final class FaultyLifecycle implements Runnable {
     try {
       Wait.patiently()
           .atMost(Duration.ofMinutes(5))
-          .pollInterval(Duration.ofMillis(250))
+          .pollInterval(Duration.ofMillis(400))
           .ignoreExceptionsMatching(
               e ->
                   e instanceof KubernetesClientException

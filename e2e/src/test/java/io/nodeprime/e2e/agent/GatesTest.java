@@ -155,15 +155,30 @@ class GatesTest {
 
   @Test
   void aBreakStartsStableForAgain() {
-    try (TestMachine machine = gated("gate-stable", "resource: example.com/card, stableFor: 8s")) {
+    try (TestMachine machine = gated("gate-stable", "resource: example.com/card, stableFor: 15s")) {
       machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"1\"}}");
-      holds(machine, "must stay so for 8s");
+      holds(machine, "must stay so for 15s");
+      Wait.patiently()
+          .during(Duration.ofSeconds(3))
+          .until(() -> machine.taints().contains(STARTUP));
       Instant broken = Instant.now();
       machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"0\"}}");
       machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"1\"}}");
       machine.awaitReleased();
       assertThat(Duration.between(broken, Instant.now()))
-          .isGreaterThanOrEqualTo(Duration.ofSeconds(8));
+          .isGreaterThanOrEqualTo(Duration.ofSeconds(15));
+    }
+  }
+
+  @Test
+  void aCheckThatPassesOnceAndThenHangsIsNotStable() {
+    try (Scratch scratch = new Scratch();
+        TestMachine machine =
+            gated(
+                "gate-once",
+                "exec: [sh, -c, 'mkdir $0 || sleep 600', '%s'], stableFor: 2s, checkTimeout: 6s"
+                    .formatted(scratch.resolve("once")))) {
+      holds(machine, "did not end within 6s");
     }
   }
 

@@ -66,6 +66,22 @@ class LifecycleTest {
   }
 
   @Test
+  void aVmOfAnotherClassHoldsTheNodeThatItTakesOverAndOneWithNoClassSaysThatItCannot() {
+    released("taken-over", "Keep").close();
+    try (TestMachine other = new TestMachine(plane, "taken-over");
+        TestMachine classless = new TestMachine(plane, "classless", GPU)) {
+      other.root().write(TestMachine.CLASS_FILE, TestMachine.classYaml("newcomer", "{}"));
+      other.startAgent();
+      classless.kubelet().register(List.of());
+      classless.startAgent();
+
+      other.await(node -> TestMachine.taints(node).contains(STARTUP));
+      other.awaitMessage("registered as class taken-over");
+      classless.awaitMessage("the startup taint is NOT on this Node");
+    }
+  }
+
+  @Test
   void aNodeThatNoAgentEverSawAndThatLacksItsTaintsIsGatedToo() {
     try (TestMachine machine = new TestMachine(plane, "bare", spec("Keep")).publish()) {
       machine.kubelet().register(List.of("--node-labels=nodeprime.io/class=bare"));

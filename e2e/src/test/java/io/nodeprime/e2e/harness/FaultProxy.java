@@ -109,11 +109,11 @@ public final class FaultProxy implements AutoCloseable {
     links.forEach(Link::close);
   }
 
-  private interface Work {
+  interface Work {
     void run() throws IOException, GeneralSecurityException;
   }
 
-  private static void spawn(Work work, Runnable afterwards) {
+  static void spawn(Work work, Runnable afterwards) {
     Thread thread =
         new Thread(
             () -> {
@@ -130,7 +130,7 @@ public final class FaultProxy implements AutoCloseable {
     thread.start();
   }
 
-  private static void quietly(Closeable socket) {
+  static void quietly(Closeable socket) {
     try {
       if (socket != null) {
         socket.close();
@@ -138,6 +138,19 @@ public final class FaultProxy implements AutoCloseable {
     } catch (IOException alreadyGone) {
       // Closed is what was wanted.
     }
+  }
+
+  static String readHead(InputStream in) throws IOException {
+    ByteArrayOutputStream head = new ByteArrayOutputStream();
+    for (int lastFour = 0; lastFour != 0x0d0a0d0a; ) {
+      int next = in.read();
+      if (next < 0) {
+        throw new EOFException();
+      }
+      head.write(next);
+      lastFour = (lastFour << 8) | next;
+    }
+    return head.toString(StandardCharsets.ISO_8859_1);
   }
 
   private final class Link {
@@ -222,19 +235,6 @@ public final class FaultProxy implements AutoCloseable {
       String text =
           "HTTP/1.1 " + answer.code() + " Injected\r\n" + retry + "Content-Length: 0\r\n\r\n";
       agent.getOutputStream().write(text.getBytes(StandardCharsets.ISO_8859_1));
-    }
-
-    private static String readHead(InputStream in) throws IOException {
-      ByteArrayOutputStream head = new ByteArrayOutputStream();
-      for (int lastFour = 0; lastFour != 0x0d0a0d0a; ) {
-        int next = in.read();
-        if (next < 0) {
-          throw new EOFException();
-        }
-        head.write(next);
-        lastFour = (lastFour << 8) | next;
-      }
-      return head.toString(StandardCharsets.ISO_8859_1);
     }
 
     void close() {

@@ -1,12 +1,23 @@
 <#--
   One bootcmd entry, so it runs at every boot, in one script with the user's own entries.
+  The marker keeps a later boot from undoing a removal.
   url and kubeletUnit are already quoted for the shell. format is deb, rpm or tar.gz.
 -->
 (
 set -eu
 url=${url}
-hold=/etc/systemd/system/${kubeletUnit}.d/00-nodeprime-pending.conf
-[ -e "$hold" ] || [ ! -x /usr/bin/nodeprime ] || exit 0
+hold=/etc/systemd/system/${kubeletUnit}.d/${hold}
+marker=/var/lib/cloud/instance/nodeprime-installed
+[ ! -e "$marker" ] || exit 0
+if [ ! -e "$hold" ] && [ -x /usr/bin/nodeprime ]; then
+<#if !ordinaryUnit>
+  mkdir -p "$(dirname "$hold")"
+  ln -sfn /usr/lib/systemd/system/kubelet.service.d/99-nodeprime.conf "$(dirname "$hold")/99-nodeprime.conf"
+  systemctl daemon-reload
+</#if>
+  touch "$marker"
+  exit 0
+fi
 mkdir -p "$(dirname "$hold")"
 cat >"$hold" <<'END'
 [Unit]
@@ -40,4 +51,5 @@ tar -C "$dir" --no-same-owner -xzf "$file"
 rm "$hold"
 systemctl daemon-reload
 systemctl --no-block start nodeprime.service
+touch "$marker"
 )

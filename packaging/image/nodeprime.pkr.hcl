@@ -35,6 +35,8 @@ source "amazon-ebs" "node" {
   source_ami    = var.source_ami
   instance_type = "t3.medium"
   ssh_username  = var.ssh_username
+
+  ssh_clear_authorized_keys = true
 }
 
 build {
@@ -64,6 +66,7 @@ build {
       "rm -r /tmp/nodeprime",
       "cloud-init clean --logs",
       "truncate -s 0 /etc/machine-id",
+      "rm -f /var/lib/dbus/machine-id",
       "nodeprime install --check",
     ]
   }

@@ -10,7 +10,29 @@ booted() { [ -d /run/systemd/system ]; }
 
 filled() { [ -d "$1" ] && [ -n "$(ls -A "$1")" ]; }
 
-has_class() { [ -e /etc/nodeprime/class.yaml ] || filled /etc/nodeprime/class.d; }
+has_class() {
+  for file in /etc/nodeprime/class.yaml /etc/nodeprime/class.d/*.yaml /etc/nodeprime/class.d/*.yml \
+    /etc/nodeprime/class.d/*.json; do
+    if [ -s "$file" ]; then return 0; fi
+  done
+  return 1
+}
+
+# The program cannot be asked: in a chroot without /proc, Java does not start.
+named_unit() {
+  sed -n 's/^[^#;]*NODEPRIME_KUBELET_UNIT *=//p' /etc/nodeprime/settings.env \
+    /etc/nodeprime/settings.d/*.env 2>/dev/null | tail -n 1 | tr -d " \t\r\"'" |
+    sed -e 's/[.]service$//' -e 's/[\][\]/\\/g'
+}
+
+hook_named_unit() {
+  unit=$(named_unit)
+  case $unit in
+    '' | kubelet | */*) return 0 ;;
+  esac
+  mkdir -p "$units/$unit.service.d"
+  ln -sfn /usr/lib/systemd/system/kubelet.service.d/99-nodeprime.conf "$units/$unit.service.d/99-nodeprime.conf"
+}
 
 has_joined() {
   [ -e /etc/kubernetes/kubelet.conf ] || [ -e /var/lib/kubelet/pki/kubelet-client-current.pem ] ||
@@ -28,9 +50,15 @@ before_first_install() {
 after_install() {
   mkdir -p "${link%/*}"
   ln -sfn /usr/lib/systemd/system/nodeprime.service "$link"
+  hook_named_unit
   has_class || echo "nodeprime: the kubelet will not start until /etc/nodeprime holds a machine class"
   if booted; then
     systemctl daemon-reload || true
+    # Before the files were unpacked, there was no program to read the class with.
+    if has_joined && ! /usr/bin/nodeprime render --dry-run >/dev/null; then
+      echo "nodeprime: warning: the kubelet will not survive its next restart; put that right, or" \
+        "remove this package" >&2
+    fi
     # Without --no-block, a call from cloud-init would wait for cloud-init.
     systemctl --no-block try-restart nodeprime.service || true
   fi

@@ -70,6 +70,10 @@ final class UserdataCommand implements Callable<Integer> {
     require(
         !STDIN.equals(merge) || !classes.given.contains(STDIN),
         "only one of -c and --merge can read standard input");
+    require(
+        kubelet.unit == null || url != null,
+        "--kubelet-unit needs --install-url; for an image that has nodeprime, give it to"
+            + " 'nodeprime install' when you bake the image");
     String name = className();
     UserData data =
         new UserData(
@@ -103,9 +107,10 @@ final class UserdataCommand implements Callable<Integer> {
   }
 
   private static SourceFile read(Path file) {
-    return file.equals(STDIN)
-        ? new SourceFile("<stdin>", YamlReader.text("<stdin>", System.in))
-        : new SourceFile(file.toString(), YamlReader.text(file));
+    if (file.equals(STDIN)) {
+      return UserData.decode("<stdin>", YamlReader.bytes("<stdin>", System.in));
+    }
+    return UserData.decode(file.toString(), YamlReader.bytes(file));
   }
 
   private void require(boolean holds, String message) {

@@ -40,10 +40,10 @@ public record Settings(Map<String, String> values) {
 
   public static Settings read(Root root, Map<String, String> environment) throws IOException {
     Map<String, String> values = new HashMap<>();
-    load(root.resolve(FILE), values);
-    for (String name : Directories.names(root.resolve(DIRECTORY))) {
+    load(root.follow(FILE), values);
+    for (String name : Directories.names(root.follow(DIRECTORY))) {
       if (name.endsWith(".env") && !name.startsWith(".")) {
-        load(root.resolve(DIRECTORY + "/" + name), values);
+        load(root.follow(DIRECTORY + "/" + name), values);
       }
     }
     for (Map.Entry<String, String> variable : environment.entrySet()) {

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
  * @param files the text of each file by its path
  */
 record Additions(Map<String, String> files, Optional<String> bootCommand) {
+  static final String BOOTCMD = "bootcmd";
   static final String WRITE_FILES = "write_files";
 
   /** Jinja would evaluate the first three, and a MIME part can hold only ASCII. */
@@ -22,7 +23,7 @@ record Additions(Map<String, String> files, Optional<String> bootCommand) {
   /** For each top-level key, the items of its list as YAML that starts in the first column. */
   Map<String, String> lists() {
     Map<String, String> lists = new LinkedHashMap<>();
-    bootCommand.ifPresent(command -> lists.put("bootcmd", item("-", command)));
+    bootCommand.ifPresent(command -> lists.put(BOOTCMD, item("-", command)));
     lists.put(
         WRITE_FILES,
         files.entrySet().stream()

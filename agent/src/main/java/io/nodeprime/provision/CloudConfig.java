@@ -2,6 +2,7 @@ package io.nodeprime.provision;
 
 import io.nodeprime.machineclass.BadInputException;
 import io.nodeprime.machineclass.Location;
+import io.nodeprime.source.Sources;
 import io.nodeprime.source.YamlNode;
 import io.nodeprime.source.YamlNode.Mapping;
 import io.nodeprime.source.YamlNode.Sequence;
@@ -12,8 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A user's cloud-config. Our entries go in as lines of text, so that comments, quoting, Jinja and
@@ -25,6 +28,7 @@ final class CloudConfig {
   private static final String BEGIN = "# begin: written by nodeprime userdata";
   private static final String END = "# end: written by nodeprime userdata";
   private static final Pattern JINJA_VALUE = Pattern.compile("\\{\\{.*?}}");
+  private static final Pattern JINJA_STATEMENT = Pattern.compile("\\{%.*?%}|\\{#.*?#}");
 
   private final Location source;
   private final boolean jinja;
@@ -35,6 +39,13 @@ final class CloudConfig {
     this.source = source;
     this.jinja = jinja;
     this.text = withoutOurs(text);
+    if (!this.text.equals(text) && !differsOnlyInOurItems(text)) {
+      throw new BadInputException(
+          lineAt(text, text.indexOf(BEGIN)),
+          "",
+          "nodeprime cannot tell its earlier entries from yours; delete them, and every line with"
+              + " \"written by nodeprime userdata\"");
+    }
   }
 
   /** A cloud-config that holds nothing else. */
@@ -42,9 +53,34 @@ final class CloudConfig {
     return insert(HEADER + "\n", additions);
   }
 
-  /** The user's own text. */
-  String text() {
-    return text;
+  /**
+   * The user's own text, fit to stand in a MIME part before ours. cloud-init merges nothing into a
+   * key that has no value, so such a key gets an empty list.
+   */
+  String asPart(Additions additions) {
+    tryToRead(text).ifPresent(theirs -> refuseClashes(theirs, additions));
+    String result = text;
+    for (String name : additions.lists().keySet()) {
+      String before = result;
+      result = blockKey(name).matcher(before).replaceAll(key -> neverNull(before, key, name));
+    }
+    return result;
+  }
+
+  /** The replacement for a match of {@link #blockKey}. */
+  private String neverNull(String yaml, MatchResult key, String name) {
+    if (key.group().contains("[") && !key.group(2).contains("[")) {
+      return "$0";
+    }
+    String next = content(yaml.substring(key.end())).findFirst().orElse("");
+    if (jinja && next.strip().matches("\\{[{%#].*")) {
+      throw new BadInputException(
+          lineAt(yaml, key.start()),
+          name,
+          "if Jinja leaves this list empty, cloud-init drops nodeprime's entries too; start it with"
+              + " an item that is always there, or put the key on one line with a [...] list");
+    }
+    return next.matches("( .*|-( .*)?)") ? "$0" : "$1 []$2\n";
   }
 
   /** The text with our entries, or nothing if they cannot go in without changing its meaning. */
@@ -53,6 +89,7 @@ final class CloudConfig {
       return Optional.empty();
     }
     Map<String, YamlNode> expected = read(text);
+    refuseSecondDocument();
     refuseClashes(expected, additions);
     read(of(additions))
         .forEach(
@@ -70,12 +107,7 @@ final class CloudConfig {
     String result = text;
     for (Map.Entry<String, String> list : additions.lists().entrySet()) {
       String items = BEGIN + "\n" + list.getValue() + END + "\n";
-      Matcher key =
-          Pattern.compile(
-                  "(?md)^([\"']?"
-                      + list.getKey()
-                      + "[\"']? *:)(?: +(?:\\[ *]|null|~))?((?: +#.*)?) *\n")
-              .matcher(result);
+      Matcher key = blockKey(list.getKey()).matcher(result);
       if (key.find()) {
         String rest = result.substring(key.end());
         result =
@@ -90,6 +122,55 @@ final class CloudConfig {
     return result;
   }
 
+  /** The line of a top-level key that has no items on it. Group 1 is the key, 2 a comment. */
+  private static Pattern blockKey(String name) {
+    return Pattern.compile(
+        "(?md)^([\"']?"
+            + name
+            + "[\"']? *:)(?: +(?:\\[ *]|null|Null|NULL|~))?((?: +#.*)?) *(?:\n|\\z)");
+  }
+
+  /** The reader passes over an empty document, for which cloud-init rejects the whole file. */
+  private void refuseSecondDocument() {
+    Matcher start = Pattern.compile("(?md)^---(?=\\s|\\z)").matcher(text);
+    while (start.find()) {
+      if (content(text.substring(0, start.start())).anyMatch(line -> !line.startsWith("%"))) {
+        throw new BadInputException(
+            lineAt(text, start.start()), "", "cloud-config is a single YAML map; remove this ---");
+      }
+    }
+  }
+
+  private boolean differsOnlyInOurItems(String original) {
+    Optional<Map<String, YamlNode>> before = tryToRead(original).map(this::theirs);
+    Optional<Map<String, YamlNode>> after = tryToRead(text).map(this::theirs);
+    return before.isPresent() && after.isPresent() && same(before.get(), after.get());
+  }
+
+  private Map<String, YamlNode> theirs(Map<String, YamlNode> all) {
+    Map<String, YamlNode> theirs = new TreeMap<>(all);
+    for (String key : List.of(Additions.BOOTCMD, Additions.WRITE_FILES)) {
+      List<YamlNode> items = items(all.getOrDefault(key, new Sequence(source, List.of())), key);
+      theirs.put(key, new Sequence(source, items.stream().filter(item -> !isOurs(item)).toList()));
+    }
+    return theirs;
+  }
+
+  private static boolean isOurs(YamlNode item) {
+    return item.textAt().orElse("").contains(Download.HOLD)
+        || List.of(Sources.DEFAULT_FILE, UserData.SETTINGS_FILE)
+            .contains(item.textAt("path").orElse(""));
+  }
+
+  private Location lineAt(String yaml, int index) {
+    return new Location(source.file(), yaml.substring(0, index).split("\n", -1).length, 0);
+  }
+
+  /** The lines that are neither blank nor comments. */
+  static Stream<String> content(String text) {
+    return text.lines().filter(line -> !line.isBlank() && !line.strip().startsWith("#"));
+  }
+
   private static String withoutOurs(String text) {
     Pattern ours =
         Pattern.compile("(?md)^(\\w+:\n)? *" + BEGIN + "\n(?s:.*?)^ *" + END + "(?:\n|\\z)");
@@ -99,8 +180,7 @@ final class CloudConfig {
 
   /** The column of the dash, if the first thing in this text is an item of a list. */
   private static Optional<Integer> itemIndent(String text) {
-    return text.lines()
-        .filter(line -> !line.isBlank() && !line.strip().startsWith("#"))
+    return content(text)
         .findFirst()
         .filter(line -> line.matches(" *-( .*)?"))
         .map(line -> line.indexOf('-'));
@@ -138,8 +218,12 @@ final class CloudConfig {
     // Two expressions that differ stay different, as they may be keys of one map.
     String masked =
         jinja
-            ? JINJA_VALUE.matcher(yaml).replaceAll(found -> "jinja" + found.group().hashCode())
+            ? JINJA_VALUE
+                .matcher(JINJA_STATEMENT.matcher(yaml).replaceAll(""))
+                .replaceAll(found -> "jinja" + found.group().hashCode())
             : yaml;
+    // cloud-init knows the escape \/, and our reader does not.
+    masked = masked.replaceAll("(\\\\\\\\)|\\\\(/)", "$1$2");
     // cloud-init takes this tag for a file's content, and the reader of classes takes it nowhere.
     List<YamlNode> documents =
         YamlReader.parse(source.file(), masked.replace("!!binary", "!!str   "));

@@ -14,6 +14,9 @@ import java.util.Objects;
 
 /** A package that a machine without nodeprime fetches and installs as it boots. */
 public record Download(String url, String sha256) {
+  /** The drop-in with which the script holds the kubelet back. */
+  static final String HOLD = "00-nodeprime-pending.conf";
+
   private static final List<String> FORMATS = List.of("deb", "rpm", "tar.gz");
 
   public Download {
@@ -32,11 +35,18 @@ public record Download(String url, String sha256) {
     return templates.fill(
         "userdata-install.sh.ftl",
         Map.of(
-            "url", quoted(url),
-            "sha256", sha256,
-            "format", format(url),
-            "kubeletUnit", quoted(kubeletUnit),
-            "ordinaryUnit", kubeletUnit.equals(HostKubelet.DEFAULT_UNIT)));
+            "url",
+            quoted(url),
+            "sha256",
+            sha256,
+            "hold",
+            HOLD,
+            "format",
+            format(url),
+            "kubeletUnit",
+            quoted(kubeletUnit),
+            "ordinaryUnit",
+            kubeletUnit.equals(HostKubelet.DEFAULT_UNIT)));
   }
 
   private static String quoted(String word) {

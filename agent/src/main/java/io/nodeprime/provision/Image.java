@@ -6,11 +6,17 @@ import io.nodeprime.host.Settings;
 import io.nodeprime.kubelet.HostKubelet;
 import io.nodeprime.machineclass.BadInputException;
 import io.nodeprime.machineclass.Location;
+import io.nodeprime.machineclass.Problem;
+import io.nodeprime.source.Catalogue;
+import io.nodeprime.source.Facts;
+import io.nodeprime.source.Problems;
+import io.nodeprime.source.SourceFile;
 import io.nodeprime.source.Sources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,9 +69,8 @@ public record Image(Root root) {
     values.keySet().retainAll(List.of(Settings.KUBELET_UNIT, Settings.ARGS_VARIABLE));
     String kubelet = HostKubelet.unitName(new Settings(values));
     String settings = SettingsFiles.text(new Settings(values));
-    if (catalogue.isEmpty()) {
-      refuseToStrandTheKubelet();
-    } else {
+    refuseToStrandTheKubelet(catalogue);
+    if (catalogue.isPresent()) {
       writeCatalogue(catalogue.get());
     }
     if (!wanted.values().isEmpty()) {
@@ -100,7 +105,9 @@ public record Image(Root root) {
 
   /** Whether any class file is there, sound or not. */
   public boolean hasClass() throws IOException {
-    return holds(Sources.DEFAULT_FILE) || holds(Sources.DEFAULT_DIRECTORY);
+    return holds(Sources.DEFAULT_FILE)
+        || Directories.names(root.follow(Sources.DEFAULT_DIRECTORY)).stream()
+            .anyMatch(Sources::isClassFile);
   }
 
   /** Whether the installed program will find a Java to run on. */
@@ -129,18 +136,45 @@ public record Image(Root root) {
     return root.follow(machinePath.substring(0, slash)).resolve(machinePath.substring(slash + 1));
   }
 
-  private void refuseToStrandTheKubelet() throws IOException {
+  private void refuseToStrandTheKubelet(Optional<String> catalogue) throws IOException {
     for (String sign : SIGNS_OF_JOINING) {
-      if (holds(sign) && !hasClass()) {
-        throw new BadInputException(
-            Location.of(root.resolve(sign).toString()),
-            "",
-            "this node has joined a cluster and has no machine class, so its kubelet would not"
-                + " survive its next restart; give a class with -c, or write "
-                + Sources.DEFAULT_FILE
-                + " first");
+      if (holds(sign)) {
+        Problems problems = new Problems();
+        List<SourceFile> files = classFilesWith(catalogue);
+        if (!files.isEmpty()) {
+          Catalogue classes = Catalogue.of(files, problems);
+          classes
+              .selectOne(settings().get(Settings.CLASS))
+              .forEach(name -> classes.read(name, Facts.STAND_INS));
+        }
+        if (files.isEmpty() || problems.hasErrors()) {
+          problems.add(
+              Problem.error(
+                  Location.of(root.resolve(sign).toString()),
+                  "",
+                  "this node has joined a cluster and has no usable machine class, so its kubelet"
+                      + " would not survive its next restart; give one class with -c, or put "
+                      + Sources.DEFAULT_FILE
+                      + " right first"));
+        }
+        problems.throwIfErrors();
+        return;
       }
     }
+  }
+
+  /** The files that the machine would read once this catalogue is written. */
+  private List<SourceFile> classFilesWith(Optional<String> catalogue) throws IOException {
+    List<SourceFile> files = new ArrayList<>();
+    if (hasClass()) {
+      files.addAll(Sources.defaults(root).read());
+    }
+    if (catalogue.isPresent()) {
+      String name = root.resolve(CATALOGUE).toString();
+      files.removeIf(file -> file.name().equals(name));
+      files.add(holds(Sources.DEFAULT_FILE) ? 1 : 0, new SourceFile(name, catalogue.get()));
+    }
+    return files;
   }
 
   private void writeCatalogue(String classes) throws IOException {

@@ -1,5 +1,6 @@
 package io.nodeprime.provision;
 
+import io.nodeprime.host.Directories;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
 import io.nodeprime.kubelet.HostKubelet;
@@ -18,6 +19,7 @@ import java.util.List;
 
 /** Finds what would go wrong on the machines that are started from an image. */
 public final class ImageCheck {
+  private static final String DBUS_ID = "/var/lib/dbus/machine-id";
   private static final List<String> MORE_IDENTITY =
       List.of(
           "/etc/kubernetes/bootstrap-kubelet.conf",
@@ -43,12 +45,15 @@ public final class ImageCheck {
     check.kubeletUnit();
     check.classes();
     check.identity();
+    check.userData();
     return check.problems;
   }
 
   private void program() throws IOException {
     Program program = new Program(root.follow(Image.HOME));
-    if (!program.isWhole()) {
+    if (program.hasDamagedRuntime()) {
+      error(Image.HOME, "the Java runtime is damaged; install the package again");
+    } else if (!program.isWhole()) {
       error(Image.HOME, "the program is missing or damaged; run 'nodeprime install'");
     } else if (!root.follow(Image.COMMAND).equals(program.launcher())) {
       error(Image.COMMAND, "this does not lead to the program; run 'nodeprime install'");
@@ -71,7 +76,13 @@ public final class ImageCheck {
   private void kubeletUnit() throws IOException {
     try {
       HostKubelet kubelet = HostKubelet.read(root, image.settings());
-      problems.addAll(kubelet.check());
+      for (Problem found : kubelet.check()) {
+        // A render whose failure is ignored is only a warning on a node, which must still start.
+        problems.add(
+            found.field().equals("ExecStartPre")
+                ? Problem.error(found.location(), found.field(), found.message())
+                : found);
+      }
       if (!kubelet.hasUnit()) {
         error(
             Image.VENDOR_UNITS + kubelet.unit(),
@@ -107,6 +118,10 @@ public final class ImageCheck {
         error(path, "this belongs to one node, and every machine would share it; delete it");
       }
     }
+    // systemd takes this ID when /etc/machine-id is empty.
+    if (!Files.isSymbolicLink(image.place(DBUS_ID)) && isFilled(DBUS_ID)) {
+      error(DBUS_ID, "every machine would share this ID; delete the file");
+    }
     if (image.holds("/var/lib/cloud/instances")) {
       error("/var/lib/cloud/instances", "this is the builder's user data; run 'cloud-init clean'");
     }
@@ -120,6 +135,18 @@ public final class ImageCheck {
               "",
               "unless cloud-init sets another, every node would register under this name;"
                   + " delete the file"));
+    }
+  }
+
+  private void userData() throws IOException {
+    if (image.holds(UserData.SETTINGS_FILE)) {
+      error(UserData.SETTINGS_FILE, "the builder's user data chose this class; delete the file");
+    }
+    for (String name : Directories.names(root.follow(Image.LOCAL_UNITS))) {
+      String hold = Image.LOCAL_UNITS + name + "/" + Download.HOLD;
+      if (name.endsWith(".service.d") && image.holds(hold)) {
+        error(hold, "an unfinished download left this, and it stops the kubelet; delete it");
+      }
     }
   }
 

@@ -6,10 +6,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** MIME multipart user data. The user's parts stay as they are, and ours comes last. */
+/** MIME multipart user data. Our part comes last, and its entries go first. */
 final class Multipart {
   private static final Pattern HEADER =
       Pattern.compile("(?i)\\A(From |MIME-Version:|Content-[a-z-]+:)");
@@ -22,7 +23,7 @@ final class Multipart {
   private static final String OUR_HEADERS =
       "Content-Type: text/cloud-config; charset=us-ascii\n"
           + OUR_NAME
-          + "\nMerge-Type: list(append)+dict(no_replace,recurse_list)+str()\n";
+          + "\nMerge-Type: list(prepend)+dict(no_replace,recurse_list)+str()\n";
 
   private Multipart() {}
 
@@ -31,7 +32,7 @@ final class Multipart {
   }
 
   /** The message with our cloud-config as its last part, in place of any that it had before. */
-  static String add(String message, Location source, String ours) {
+  static String add(String message, Location source, Additions additions) {
     String headers = message.split("\n\n", 2)[0];
     Matcher found = BOUNDARY.matcher(headers);
     if (!found.find() || !Pattern.compile("(?im)^MIME-Version:").matcher(headers).find()) {
@@ -48,15 +49,63 @@ final class Multipart {
       throw new BadInputException(
           source, "", "the last part does not end; add the line " + delimiter + "--");
     }
-    List<String> pieces =
-        new ArrayList<>(List.of(message.substring(0, end.start()).split(line + "[ \\t]*\n", -1)));
-    pieces.removeIf(part -> part.split("\n\n", 2)[0].contains(OUR_NAME));
-    pieces.add(OUR_HEADERS + "\n" + ours + "\n");
+    List<String> pieces = new ArrayList<>();
+    int lines = 0;
+    for (String piece : message.substring(0, end.start()).split(line + "[ \\t]*\n", -1)) {
+      if (pieces.isEmpty()) {
+        pieces.add(piece);
+      } else if (!piece.split("\n\n", 2)[0].contains(OUR_NAME)) {
+        beforeOurs(piece, lines, source, additions).ifPresent(pieces::add);
+      }
+      lines += piece.split("\n", -1).length;
+    }
+    pieces.add(OUR_HEADERS + "\n" + CloudConfig.of(additions) + "\n");
     return String.join(delimiter + "\n", pieces) + message.substring(end.start());
   }
 
+  /** A part that follows so many lines, made fit to precede ours; nothing if it was all ours. */
+  private static Optional<String> beforeOurs(
+      String part, int lines, Location source, Additions additions) {
+    int start = part.startsWith("\n") ? 1 : part.indexOf("\n\n") + 2;
+    String headers = part.substring(0, Math.min(start, part.length()));
+    String body = part.substring(headers.length());
+    boolean encoded =
+        Pattern.compile("(?im)^Content-Transfer-Encoding: *base64").matcher(headers).find();
+    if (encoded) {
+      try {
+        body =
+            new String(Base64.getMimeDecoder().decode(body), StandardCharsets.UTF_8)
+                .replace("\r\n", "\n");
+      } catch (IllegalArgumentException notBase64) {
+        return Optional.of(part);
+      }
+    }
+    if (!UserData.isCloudConfig(body)
+        && !Pattern.compile("(?im)^Content-Type: *text/cloud-config(?!-)")
+            .matcher(headers)
+            .find()) {
+      return Optional.of(part);
+    }
+    // Blank lines in front make a message name the line of the whole file.
+    String padding = "\n".repeat(lines + (int) headers.lines().count());
+    String fit =
+        new CloudConfig(padding + body, source, UserData.isJinja(body))
+            .asPart(additions)
+            .substring(padding.length());
+    if (fit.equals(body)) {
+      return Optional.of(part);
+    }
+    return CloudConfig.content(fit).findAny().map(any -> headers + (encoded ? base64(fit) : fit));
+  }
+
+  private static String base64(String text) {
+    return Base64.getMimeEncoder(76, new byte[] {'\n'})
+            .encodeToString(text.getBytes(StandardCharsets.UTF_8))
+        + "\n";
+  }
+
   /** A message of two parts: the user's text, which is of this media type, and ours. */
-  static String of(String text, String mediaType, Location source, String ours) {
+  static String of(String text, String mediaType, Location source, Additions additions) {
     String boundary = "nodeprime";
     while (text.contains("--" + boundary)) {
       boundary += "x";
@@ -66,11 +115,7 @@ final class Multipart {
     if (!StandardCharsets.US_ASCII.newEncoder().canEncode(text)) {
       UserData.refusePlaceholders(
           text, source, "the base64 that a MIME part needs for other text", "keep to ASCII");
-      Base64.Encoder encoder = Base64.getMimeEncoder(76, new byte[] {'\n'});
-      part =
-          "Content-Transfer-Encoding: base64\n\n"
-              + encoder.encodeToString(text.getBytes(StandardCharsets.UTF_8))
-              + "\n";
+      part = "Content-Transfer-Encoding: base64\n\n" + base64(text);
     }
     String message =
         """
@@ -82,6 +127,6 @@ final class Multipart {
         %3$s--%1$s--
         """
             .formatted(boundary, mediaType, part);
-    return add(message, source, ours);
+    return add(message, source, additions);
   }
 }

@@ -12,6 +12,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * A directory that holds nodeprime: {@code bin/nodeprime}, the jar and its start-up caches in
@@ -57,6 +58,13 @@ public record Program(Path home) {
   boolean hasRuntime() {
     return Files.isDirectory(home.resolve(RUNTIME), LinkOption.NOFOLLOW_LINKS)
         && Files.exists(home.resolve(RUNTIME + "/bin/java"));
+  }
+
+  /** Whether a runtime is there that lacks one of the files without which no Java starts. */
+  boolean hasDamagedRuntime() {
+    return hasRuntime()
+        && !Stream.of("lib/modules", "lib/server/libjvm.so")
+            .allMatch(file -> home.resolve(RUNTIME).resolve(file).toFile().length() > 0);
   }
 
   /** Whether the launcher is there, and the jar is the one that it names. */

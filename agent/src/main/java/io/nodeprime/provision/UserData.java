@@ -6,7 +6,9 @@ import io.nodeprime.machineclass.BadInputException;
 import io.nodeprime.machineclass.Location;
 import io.nodeprime.source.SourceFile;
 import io.nodeprime.source.Sources;
+import io.nodeprime.source.YamlReader;
 import io.nodeprime.template.Templates;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,12 +24,16 @@ import java.util.zip.GZIPOutputStream;
 
 /** cloud-init user data that gives a machine its class. */
 public final class UserData {
-  private static final String SETTINGS_FILE = Settings.DIRECTORY + "/90-userdata.env";
+  static final String SETTINGS_FILE = Settings.DIRECTORY + "/90-userdata.env";
   private static final String JINJA = "text/jinja2";
   private static final String CLOUD_CONFIG = "text/cloud-config";
 
-  /** What a machine controller replaces in the plain text, such as MCM's bootstrap token. */
-  private static final Pattern PLACEHOLDER = Pattern.compile("<<[A-Z][A-Z_]*>>");
+  /**
+   * What a machine controller replaces in the plain text, such as MCM's bootstrap token. If a later
+   * line holds only the name, it is a shell's here-document.
+   */
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("(?m)<<([A-Z][A-Z_]*)>>(?!(?s:.*)^[ \\t]*\\1$)");
 
   /** How each kind of user data starts, and its media type. */
   private static final List<Map.Entry<String, String>> KINDS =
@@ -81,18 +87,17 @@ public final class UserData {
       return alone();
     }
     if (Multipart.looksLike(text)) {
-      return Multipart.add(text, source, alone());
+      return Multipart.add(text, source, additions);
     }
     String type = mediaType(text, source);
-    boolean jinja = type.equals(JINJA);
-    String body = jinja ? text.substring(text.indexOf('\n') + 1).stripLeading() : text;
-    if (!startsAs(body).equals(Optional.of(CLOUD_CONFIG))) {
-      return Multipart.of(text, type, source, alone());
+    boolean jinja = isJinja(text);
+    if (!isCloudConfig(text)) {
+      return Multipart.of(text, type, source, additions);
     }
     CloudConfig config = new CloudConfig(jinja ? text : theirs.text(), source, jinja);
     return config
         .with(additions)
-        .orElseGet(() -> Multipart.of(config.text(), type, source, alone()))
+        .orElseGet(() -> Multipart.of(config.asPart(additions), type, source, additions))
         .stripLeading();
   }
 
@@ -126,6 +131,32 @@ public final class UserData {
           "the machine controller could not find %s inside %s; %s"
               .formatted(placeholder.group(), encoding, fix));
     }
+  }
+
+  static boolean isJinja(String text) {
+    return startsAs(text.stripLeading()).equals(Optional.of(JINJA));
+  }
+
+  /** Whether this is a cloud-config, or a template for one. */
+  static boolean isCloudConfig(String given) {
+    String text = given.stripLeading();
+    String body = isJinja(text) ? text.substring(text.indexOf('\n') + 1).stripLeading() : text;
+    return startsAs(body).equals(Optional.of(CLOUD_CONFIG));
+  }
+
+  /** Decodes a user's data. A carriage return inside a line would silently become a line end. */
+  public static SourceFile decode(String name, byte[] bytes) {
+    String text = YamlReader.text(name, new ByteArrayInputStream(bytes));
+    String raw = new String(bytes, StandardCharsets.ISO_8859_1).replace("\r\n", "\n");
+    int at = raw.indexOf('\r');
+    boolean wide = raw.indexOf('\0') >= 0;
+    if (at >= 0 && raw.contains("\n") && !wide && !isCloudConfig(text)) {
+      throw new BadInputException(
+          new Location(name, raw.substring(0, at).split("\n", -1).length, 0),
+          "",
+          "this line holds a carriage return, which would become a line end; write it as \\r");
+    }
+    return new SourceFile(name, text);
   }
 
   private static String mediaType(String text, Location source) {

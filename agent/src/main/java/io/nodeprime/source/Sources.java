@@ -24,21 +24,29 @@ public final class Sources {
 
   private final List<Path> paths;
   private final boolean mayBeAbsent;
+  private final Root root;
   private @Nullable SourceFile stdin;
 
-  private Sources(List<Path> paths, boolean mayBeAbsent) {
+  private Sources(List<Path> paths, boolean mayBeAbsent, Root root) {
+    this.root = root;
     this.paths = List.copyOf(paths);
     this.mayBeAbsent = mayBeAbsent;
   }
 
   /** Files and directories that must exist; {@code -} is standard input. */
   public static Sources of(List<Path> paths) {
-    return new Sources(paths, false);
+    return new Sources(paths, false, Root.SYSTEM);
   }
 
   /** A machine's own files, either of which may be absent. */
   public static Sources defaults(Root root) {
-    return new Sources(List.of(root.resolve(DEFAULT_FILE), root.resolve(DEFAULT_DIRECTORY)), true);
+    return new Sources(
+        List.of(root.resolve(DEFAULT_FILE), root.resolve(DEFAULT_DIRECTORY)), true, root);
+  }
+
+  /** Whether a directory's file of this name is read. */
+  public static boolean isClassFile(String name) {
+    return name.matches("(?i)[^.].*\\.(yaml|yml|json)");
   }
 
   /** The files and directories as named, whether or not they exist. */
@@ -56,7 +64,7 @@ public final class Sources {
           files.add(
               file.equals(STDIN)
                   ? stdin()
-                  : new SourceFile(file.toString(), YamlReader.text(file)));
+                  : new SourceFile(file.toString(), YamlReader.text(followed(file))));
         }
       } catch (BadInputException bad) {
         problems.addAll(bad.problems());
@@ -77,6 +85,15 @@ public final class Sources {
     return files;
   }
 
+  /** An image's absolute link leads into the image. */
+  private Path followed(Path path) {
+    try {
+      return root.equals(Root.SYSTEM) ? path : root.follow("/" + root.directory().relativize(path));
+    } catch (IOException failure) {
+      throw YamlReader.unreadable(path.toString(), failure);
+    }
+  }
+
   private SourceFile stdin() {
     if (stdin == null) {
       stdin = new SourceFile("<stdin>", YamlReader.text("<stdin>", System.in));
@@ -89,18 +106,21 @@ public final class Sources {
     if (path.toString().isEmpty()) {
       throw new BadInputException(Location.of("-c"), "", "the path is empty; name a file");
     }
-    if (mayBeAbsent && Files.notExists(path, LinkOption.NOFOLLOW_LINKS)) {
+    if (mayBeAbsent
+        && Files.notExists(
+            followed(path.resolveSibling(".")).resolve(path.getFileName()),
+            LinkOption.NOFOLLOW_LINKS)) {
       return List.of();
     }
-    if (path.equals(STDIN) || !Files.isDirectory(path)) {
+    if (path.equals(STDIN) || !Files.isDirectory(followed(path))) {
       return List.of(path);
     }
     List<Path> files = new ArrayList<>();
-    try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(followed(path))) {
       for (Path entry : entries) {
-        if (entry.getFileName().toString().matches("(?i)[^.].*\\.(yaml|yml|json)")
-            && !Files.isDirectory(entry)) {
-          files.add(entry);
+        Path file = path.resolve(entry.getFileName());
+        if (isClassFile(entry.getFileName().toString()) && !Files.isDirectory(followed(file))) {
+          files.add(file);
         }
       }
     } catch (IOException failure) {

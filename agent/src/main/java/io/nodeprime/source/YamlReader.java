@@ -49,8 +49,13 @@ public final class YamlReader {
 
   /** The decoded text of a file, with no byte order mark and LF line ends. */
   public static String text(Path file) {
+    return decode(file.toString(), bytes(file));
+  }
+
+  /** The bytes of a file that is not too large to read. */
+  public static byte[] bytes(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-      return text(file.toString(), in);
+      return bytes(file.toString(), in);
     } catch (IOException failure) {
       throw unreadable(file.toString(), failure);
     }
@@ -58,6 +63,11 @@ public final class YamlReader {
 
   /** The decoded text of a stream, with no byte order mark and LF line ends. */
   public static String text(String name, InputStream in) {
+    return decode(name, bytes(name, in));
+  }
+
+  /** The bytes of a stream that is not too large to read. */
+  public static byte[] bytes(String name, InputStream in) {
     try {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
@@ -66,7 +76,7 @@ public final class YamlReader {
             "",
             "the file is larger than " + (MAX_BYTES >> 20) + " MiB; keep only what is needed");
       }
-      return decode(name, bytes);
+      return bytes;
     } catch (IOException failure) {
       throw unreadable(name, failure);
     }

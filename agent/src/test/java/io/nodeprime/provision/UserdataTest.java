@@ -15,6 +15,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -150,7 +151,7 @@ class UserdataTest {
         .containsSubsequence(
             "Content-Type: " + type,
             "\n\n" + theirs + "\n--nodeprime\n",
-            "Merge-Type: list(append)",
+            "Merge-Type: list(prepend)",
             userdata("-c", GPU),
             "--nodeprime--\n");
     assertThat(merged(merged)).isEqualTo(merged);
@@ -180,6 +181,8 @@ class UserdataTest {
       delimiter = '|',
       textBlock =
           """
+          '#cloud-config\\nruncmd: [a]\\n---\\n'                           | :3: cloud-config is a single
+          '## template: jinja\\n#cloud-config\\nwrite_files:\\n{% if a %}\\n- path: /a\\n{% endif %}' | :3: write_files: if Jinja
           'runcmd: [a]'                                                    | :1: cloud-init would ignore
           '#cloud-config\\nruncmd: [a'                                     | theirs:2
           '#cloud-config\\nwrite_files: {path: /a}'                        | :2:14: write_files: this is not a list
@@ -246,6 +249,59 @@ class UserdataTest {
   })
   void aBadDownloadIsRefused(String url, int digits, String message) {
     assertRefused(message, "-c", GPU, "--install-url", url, "--install-sha256", "0".repeat(digits));
+  }
+
+  @Test
+  void anEmptyListInAPartCannotSwallowOursEvenInBase64() throws IOException {
+    String theirs = "#cloud-config\nwrite_files: # none\n# - path: /a\nruncmd: [a]\n";
+    String fit = theirs.replace("files:", "files: []");
+
+    assertThat(merged(multipart("", theirs))).contains(fit);
+    assertThat(merged(multipart("Content-Transfer-Encoding: base64\n", base64(theirs))))
+        .contains(base64(fit));
+  }
+
+  @Test
+  void aPartLosesOurEarlierEntriesAndMayNotWriteOurFiles() throws IOException {
+    assertThat(merged(multipart("", merged("#cloud-config\nruncmd: [a]\n"))))
+        .containsOnlyOnce(CLASS_FILE)
+        .contains("runcmd: [a]");
+
+    Path clash = file(multipart("", "#cloud-config\nwrite_files:\n- path: " + CLASS_FILE));
+    assertRefused(":9:3: write_files: this would overwrite", "-c", GPU, "--merge", clash);
+  }
+
+  @Test
+  void markersAroundTheUsersOwnTextAreRefused() throws IOException {
+    String ours = userdata("-c", GPU);
+    String among = ours.replace("  # end:", "  - path: /mine\n  # end:");
+    String quoted = "#cloud-config\nwrite_files:\n- path: /a\n  content: |\n" + ours.indent(4);
+
+    for (String theirs : List.of(among, quoted)) {
+      assertRefused("cannot tell its earlier entries", "-c", GPU, "--merge", file(theirs));
+    }
+  }
+
+  @Test
+  void anEscapedSlashAndAHereDocumentAreTakenButNoLoneCarriageReturn() throws IOException {
+    assertThat(merged("#cloud-config\nruncmd: [\"a\\/b\"]\n")).contains("a\\/b", CLASS_FILE);
+    assertThat(merged("#!/bin/sh\ncat <<EOF>>/etc/hosts\né\nEOF\n")).contains("base64");
+    assertRefused(
+        ":2: this line holds a carriage", "-c", GPU, "--merge", file("#!/bin/sh\ntr -d '\r'\n"));
+  }
+
+  @Test
+  void aKubeletUnitThatNothingWouldHookIsRefused() {
+    assertRefused("--kubelet-unit needs --install-url", "-c", GPU, "--kubelet-unit=node");
+  }
+
+  private static String multipart(String headers, String body) {
+    return "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\n"
+        + ("Content-Type: text/cloud-config\n" + headers + "\n" + body + "\n--b--\n");
+  }
+
+  private static String base64(String text) {
+    return Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(text.getBytes(UTF_8));
   }
 
   private static Cli run(String command, Object... options) {

@@ -85,7 +85,8 @@ class ContainerBootTest {
         #cloud-config
         bootcmd: [sleep 3]
         write_files:
-        {% for name in ["a", "b"] %}
+        - {path: /run/theirs-a, content: "Zoë"}
+        {% for name in ["b"] %}
         - {path: "/run/theirs-{{ name }}", content: "Zoë"}
         {% endfor %}
         """;

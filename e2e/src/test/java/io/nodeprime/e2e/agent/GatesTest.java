@@ -22,7 +22,9 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-/** Each gate holds and then releases. The systemdUnit gate needs systemd, so a boot test has it. */
+/**
+ * Each gate holds and then releases. The systemdUnit gate needs systemd, so JoinBootTest has it.
+ */
 @SideBySide
 class GatesTest {
   private final ControlPlane plane = ControlPlane.shared();

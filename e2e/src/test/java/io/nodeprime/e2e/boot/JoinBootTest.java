@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.WatcherException;
 import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Pki.Identity;
+import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,14 +35,14 @@ class JoinBootTest {
   private static final String STARTUP = "nodeprime.io/uninitialized=:NoSchedule";
   private static final String CLASS_TAINT = "example.com/dedicated=batch:NoSchedule";
   private static final String KUBEADM_TAINT = "example.com/joined-by=kubeadm:PreferNoSchedule";
-  private static final String OPEN_THE_GATE = "touch /run/warmup.done";
+  private static final String OPEN_THE_GATE = "systemd-run --unit=warmup sleep infinity";
 
   /** The image adds a gate to every class, by which the test decides when the node is ready. */
   private static final String IMAGE_GATE =
       """
       apiVersion: nodeprime.io/v1
       kind: MachineClass
-      spec: {startup: {timeout: 1h, gates: [{file: /run/warmup.done}]}}
+      spec: {startup: {timeout: 1h, gates: [{systemdUnit: warmup.service}]}}
       """;
 
   private static final String POD =
@@ -124,6 +125,12 @@ class JoinBootTest {
 
   private void theNodeIsAnnotatedAndHeldUntilItsGatePasses(String boot) throws IOException {
     await("it is Ready and annotated", node -> isReady(node, boot) && isDecorated(node));
+    await(
+        "it names the gate",
+        node ->
+            TestMachine.condition(node)
+                .filter(c -> c.getMessage().contains("warmup.service: it is inactive"))
+                .isPresent());
     assertThat(versions).allMatch(node -> taints(node).contains(STARTUP));
     assertThat(pod().getSpec().getNodeName()).isNull();
 
@@ -154,6 +161,7 @@ class JoinBootTest {
     assertThat(config.at("/kubeReserved/memory").asText()).isEqualTo("893Mi");
     assertThat(latest().getStatus().getAllocatable().get("cpu")).hasToString("1930m");
     assertThat(guest.sh("systemctl show -P NRestarts nodeprime")).isEqualTo("0");
+    assertThat(guest.sh("systemctl show -P StatusText nodeprime")).startsWith("released");
   }
 
   private void aRebootGatesTheNodeAgain() throws IOException {

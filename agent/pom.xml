@@ -125,6 +125,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/nodeprime.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

@@ -21,6 +21,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- 8.0 brings a second Jackson. -->
     <fabric8.version>7.9.0</fabric8.version>
+    <!-- The last release that runs on JDK 17. -->
+    <google-java-format.version>1.28.0</google-java-format.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.options>
   </properties>
 
@@ -110,8 +112,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <!-- The last release that runs on JDK 17. -->
-                <version>1.28.0</version>
+                <version>${google-java-format.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -121,6 +122,16 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>jdk25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <!-- The first release that Spotless accepts on JDK 25. -->
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given: Spotless and Error Prone on all code, NullAway on the source. -->
       <id>lint</id>

@@ -1,5 +1,6 @@
 package io.nodeprime.e2e.harness;
 
+import java.time.Duration;
 import io.nodeprime.cli.Main;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
@@ -37,6 +38,6 @@ public final class AgentThread implements AutoCloseable {
   @Override
   public void close() {
     thread.interrupt();
-    Wait.until(() -> !thread.isAlive(), this::log);
+    Wait.patiently().pollInterval(Duration.ofMillis(2)).until(() -> !thread.isAlive());
   }
 }

@@ -77,8 +77,17 @@ public final class Main {
 
   private static int badUsage(ParameterException failure, PrintWriter err) {
     err.println("nodeprime: " + failure.getMessage());
-    UnmatchedArgumentException.printSuggestions(failure, err);
-    err.println("See '" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+    CommandLine command = failure.getCommandLine();
+    if (failure instanceof UnmatchedArgumentException unmatched) {
+      if (!unmatched.isUnknownOption() && command.getCommandSpec().findOption('c') != null) {
+        err.println("A class file goes after -c.");
+      }
+      unmatched.printSuggestions(err);
+    } else if (command.getParent() == null) {
+      command.usage(err);
+      return Exit.BAD_INPUT;
+    }
+    err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
     return Exit.BAD_INPUT;
   }
 

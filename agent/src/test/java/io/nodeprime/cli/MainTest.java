@@ -6,6 +6,19 @@ import org.junit.jupiter.api.Test;
 
 class MainTest {
   @Test
+  void withNoCommandItListsThem() {
+    Cli result = Cli.run();
+
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.err()).contains("validate", "render", "run", "fit");
+  }
+
+  @Test
+  void aBareFileNameIsToldWhereItGoes() {
+    assertThat(Cli.run("validate", "class.yaml").err()).contains("A class file goes after -c.");
+  }
+
+  @Test
   void anUnknownOptionIsBadUsageAndPointsToTheHelp() {
     Cli result = Cli.run("--nonsense");
 

@@ -115,6 +115,33 @@ class GrantTest {
   }
 
   @Test
+  void aClassCanBePublishedInTwoStepsAndWithdrawnAgain() {
+    try (TestMachine machine = new TestMachine(plane, "two-steps", GPU).register().reportReady()) {
+      DelegateUse use = new DelegateUse(machine).ask("-taint:" + STARTUP);
+      machine.publish("--only", "policies").publish("--only", "classes");
+      assertThat(use.act(node -> {}).body()).contains("cannot impersonate");
+
+      machine.publish();
+      use.awaitClassPolicy();
+      plane
+          .kubectl("", "delete", "clusterrolebinding,clusterrole", "nodeprime-class-two-steps")
+          .ok();
+      plane
+          .kubectl(
+              "",
+              "delete",
+              "validatingadmissionpolicybinding,validatingadmissionpolicy",
+              "nodeprime-class-two-steps")
+          .ok();
+      plane.kubectl("", "delete", "configmap", "-n", "nodeprime", "two-steps").ok();
+      machine.startAgent();
+
+      assertThat(TestMachine.taints(machine.awaitMessage("class is not published")))
+          .contains(STARTUP);
+    }
+  }
+
+  @Test
   void everyPolicyComesBeforeAnyGrant() {
     String yaml = TestMachine.manifests(TestMachine.classYaml("ordered", GPU));
 

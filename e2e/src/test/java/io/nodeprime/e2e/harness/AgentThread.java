@@ -1,9 +1,9 @@
 package io.nodeprime.e2e.harness;
 
-import java.time.Duration;
 import io.nodeprime.cli.Main;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 

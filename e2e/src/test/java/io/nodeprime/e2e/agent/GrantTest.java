@@ -32,6 +32,8 @@ class GrantTest {
 
   @BeforeEach
   void removeInTheDocumentedOrder() {
+    // Kubernetes 1.30 fails to delete from an empty list of policies.
+    TestMachine.publish(plane, TestMachine.classYaml("earlier", "{}"));
     plane.kubectl("", "delete", "clusterrolebindings,clusterroles", "-l", OURS).ok();
     plane
         .kubectl(

@@ -57,11 +57,7 @@ final class FitCommand implements Callable<Integer> {
   @Option(names = "--strict", description = "Fail on every finding, and unless each fit is sure.")
   boolean strict;
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FORMAT",
-      description = "text (the default) or json.")
-  Output output = Output.TEXT;
+  @Mixin OutputOption output;
 
   @Override
   public Integer call() {
@@ -80,7 +76,7 @@ final class FitCommand implements Callable<Integer> {
             new FitReport.Question(current, old, inventory, facts, Set.copyOf(dedicated)));
     spec.commandLine()
         .getOut()
-        .print(output == Output.JSON ? JsonWriter.pretty(report.fields()) + "\n" : report.table());
+        .print(output.isJson() ? JsonWriter.pretty(report.fields()) + "\n" : report.table());
     return report.passes(strict) ? Exit.DONE : Exit.FAILED;
   }
 

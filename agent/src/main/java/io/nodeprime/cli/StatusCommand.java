@@ -16,11 +16,7 @@ final class StatusCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin RootOption root;
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FORMAT",
-      description = "text (the default) or json.")
-  Output output = Output.TEXT;
+  @Mixin OutputOption output;
 
   @Option(
       names = "--check",
@@ -41,7 +37,7 @@ final class StatusCommand implements Callable<Integer> {
                             + " from it); see: journalctl -b -u nodeprime -u kubelet"));
     StatusView view =
         new StatusView(status, boot.uptime(), ProcessHandle.of(status.pid()).isPresent());
-    spec.commandLine().getOut().println(output == Output.JSON ? view.json() : view.text());
+    spec.commandLine().getOut().println(output.isJson() ? view.json() : view.text());
     return !check
         ? Exit.DONE
         : switch (status.report().phase()) {

@@ -23,11 +23,7 @@ final class ValidateCommand implements Callable<Integer> {
   @Mixin ClassOptions classes;
   @Mixin RootOption root;
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FORMAT",
-      description = "text (the default) or json.")
-  Output output = Output.TEXT;
+  @Mixin OutputOption output;
 
   @Option(names = "--strict", description = "Fail on warnings too.")
   boolean strict;
@@ -43,7 +39,7 @@ final class ValidateCommand implements Callable<Integer> {
     }
     boolean valid = strict ? problems.list().isEmpty() : !problems.hasErrors();
     PrintWriter out = spec.commandLine().getOut();
-    if (output == Output.JSON) {
+    if (output.isJson()) {
       Map<String, Object> report = new LinkedHashMap<>();
       report.put("valid", valid);
       report.put("classes", found.stream().map(MachineClass::name).toList());

@@ -14,6 +14,15 @@ public final class Names {
   /** The API server's limit on all annotation keys and values of one object. */
   public static final int ANNOTATION_BYTES = 256 * 1024;
 
+  /** The labels whose values the kubelet sets itself, whatever a class says. */
+  public static final Set<String> LABELS_SET_BY_KUBELET =
+      Set.of(
+          "kubernetes.io/hostname",
+          "kubernetes.io/os",
+          "kubernetes.io/arch",
+          "beta.kubernetes.io/os",
+          "beta.kubernetes.io/arch");
+
   private static final int MAX_NAME = 63;
   private static final int MAX_SUBDOMAIN = 253;
   private static final int MAX_QUOTED = 80;

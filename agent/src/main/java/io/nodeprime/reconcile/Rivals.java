@@ -2,6 +2,7 @@ package io.nodeprime.reconcile;
 
 import io.nodeprime.cluster.Json;
 import io.nodeprime.cluster.NodeView;
+import io.nodeprime.machineclass.Names;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -10,17 +11,9 @@ record Rivals(Set<String> labels, Set<String> annotations, Set<String> taintSlot
   /** Gardener's machine-controller-manager lists here what its template puts on the Node. */
   static final String MCM_RECORD = "node.machine.sapcloud.io/last-applied-anno-labels-taints";
 
-  static final Set<String> KUBELET_LABELS =
-      Set.of(
-          "kubernetes.io/hostname",
-          "kubernetes.io/os",
-          "kubernetes.io/arch",
-          "beta.kubernetes.io/os",
-          "beta.kubernetes.io/arch");
-
   static Rivals on(NodeView node) {
     Json record = Json.orMissing(node.annotations().get(MCM_RECORD));
-    Set<String> labels = new HashSet<>(KUBELET_LABELS);
+    Set<String> labels = new HashSet<>(Names.LABELS_SET_BY_KUBELET);
     labels.addAll(record.fields("metadata", "labels").keySet());
     Set<String> slots = new HashSet<>();
     record

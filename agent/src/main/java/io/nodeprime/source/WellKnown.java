@@ -1,5 +1,6 @@
 package io.nodeprime.source;
 
+import io.nodeprime.machineclass.Names;
 import java.util.Set;
 
 /** Keys that some other part of a cluster looks after. */
@@ -32,14 +33,6 @@ final class WellKnown {
           CAPI_UNINITIALIZED,
           GARDENER_NOT_READY);
 
-  private static final Set<String> KUBELET_LABELS =
-      Set.of(
-          "kubernetes.io/hostname",
-          "kubernetes.io/os",
-          "kubernetes.io/arch",
-          "beta.kubernetes.io/os",
-          "beta.kubernetes.io/arch");
-
   private WellKnown() {}
 
   /** Whether a controller adds and removes this taint as the node's state changes. */
@@ -54,7 +47,7 @@ final class WellKnown {
 
   /** Whether the kubelet works this label out for itself. */
   static boolean isKubeletLabel(String key) {
-    return KUBELET_LABELS.contains(key);
+    return Names.LABELS_SET_BY_KUBELET.contains(key);
   }
 
   /** Whether the label states a platform in the kubelet's own words, which a pool may well fix. */

@@ -1,0 +1,16 @@
+package io.nodeprime.cli;
+
+import picocli.CommandLine.Option;
+
+/** The {@code -o} option. {@code render} declares its own, whose help warns of secrets. */
+final class OutputOption {
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FORMAT",
+      description = "text (the default) or json.")
+  Output format = Output.TEXT;
+
+  boolean isJson() {
+    return format == Output.JSON;
+  }
+}

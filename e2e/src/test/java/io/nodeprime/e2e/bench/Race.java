@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -21,53 +22,87 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /**
- * A burst of nodes under the real scheduler, counting the pods bound to one that was not finished.
+ * A burst of nodes under the real scheduler. It counts the pods that land where or when they must
+ * not, and times each node from ready to released.
  */
 final class Race {
   static final int NODES_A_SECOND = 8;
   static final Duration READY_AFTER = Duration.ofSeconds(2);
   static final Duration GPU_AFTER = Duration.ofSeconds(10);
 
+  /** How long a process that crashes is away: the default lease of Kubernetes' leader election. */
+  static final Duration OUTAGE = Duration.ofSeconds(15);
+
   /** Each node brings one GPU pod that fills it, and every fifth also a pod that must stay off. */
   static final int NODES_AN_INTRUDER = 5;
 
   static final String GPU_TAINT = "nvidia.com/gpu=present:NoSchedule";
 
-  /** How the Node gets its taints and labels. */
+  /** How the Node gets its taints and labels, and who releases it. */
   enum Way {
-    CONTROLLER("Controller after registration (a model)"),
+    CONTROLLER("Machine controller (model)"),
     FLAGS("Kubelet flags alone"),
+    READINESS("node-readiness-controller (model)"),
     NODEPRIME("nodeprime");
 
-    final String title;
+    private final String title;
 
     Way(String title) {
       this.title = title;
     }
+
+    /** Whether its Nodes register with a startup taint. */
+    boolean releases() {
+      return this == READINESS || this == NODEPRIME;
+    }
   }
 
-  /** The outcome of one race. Requests are the agents', and empty for the other ways. */
-  record Result(Way way, int nodes, int pods, int misplaced, List<AuditLog.Request> requests) {}
+  /**
+   * The outcome of one race.
+   *
+   * @param crash whether one process crashed, a quarter of the way through
+   * @param wrongPool pods that do not tolerate the pool's taint, and were bound to one of its nodes
+   * @param tooEarly the pool's own pods that were bound before their node was finished
+   * @param waits from ready to released; empty unless the way {@link Way#releases}
+   * @param requests the agents'; empty for the other ways
+   */
+  record Result(
+      Way way,
+      boolean crash,
+      int nodes,
+      int pods,
+      int wrongPool,
+      int tooEarly,
+      Samples waits,
+      List<AuditLog.Request> requests) {
+    String title() {
+      return way.title + (crash ? ", one crash" : "");
+    }
+  }
 
   private final ControlPlane plane;
   private final Way way;
+  private final int crashAt;
   private final List<TestMachine> machines = new ArrayList<>();
-  private final List<String> pods = new ArrayList<>();
+  private final List<String> intruders = new ArrayList<>();
+  private final Predicate<Node> ready = Race::hasGpu;
   private final Predicate<Node> finished = this::isFinished;
+  private final Predicate<Node> released = Race::isReleased;
   private final Predicate<Pod> bound = Race::isBound;
 
-  private Race(ControlPlane plane, Way way) {
+  private Race(ControlPlane plane, Way way, int crashAt) {
     this.plane = plane;
     this.way = way;
+    this.crashAt = crashAt;
   }
 
-  static Result run(Way way, int nodes) {
+  static Result run(Way way, boolean crash, int nodes) {
     // No controller manager runs to remove the not-ready taint. Until it is Ready a Node has no
     // room.
     try (ControlPlane plane =
         ControlPlane.start("--disable-admission-plugins=TaintNodesByCondition")) {
       plane.startScheduler();
-      Race race = new Race(plane, way);
+      Race race = new Race(plane, way, crash ? nodes / 4 : -1);
       try {
         return race.run(nodes);
       } finally {
@@ -79,33 +114,60 @@ final class Race {
   private Result run(int nodes) {
     List<String> flags = prepare(nodes);
     ExecutorService clock = Executors.newFixedThreadPool(16);
-    try (Sightings<Node> seenNodes = new Sightings<>(plane.admin().nodes(), List.of(finished));
-        Sightings<Pod> seenPods = new Sightings<>(plane.admin().pods(), List.of(bound));
-        ControllerModel controller = new ControllerModel(plane, nodes)) {
+    Optional<ControllerModel> controller = startController();
+    try (Sightings<Node> seenNodes =
+            new Sightings<>(plane.admin().nodes(), List.of(ready, finished, released));
+        Sightings<Pod> seenPods = new Sightings<>(plane.admin().pods(), List.of(bound))) {
       List<CompletableFuture<Void>> boots = new ArrayList<>();
       for (int i = 0; i < nodes; i++) {
-        boots.add(boot(i, flags, controller, clock));
+        boots.add(boot(i, flags, clock));
       }
       boots.forEach(CompletableFuture::join);
-      machines.forEach(machine -> seenNodes.await(machine.name(), finished));
-      // Had no GPU pod been bound, none could have been misplaced.
-      machines.forEach(machine -> seenPods.await("gpu-" + machine.name(), bound));
-      if (way == Way.NODEPRIME) {
-        machines.forEach(TestMachine::awaitReleased);
-      }
-      int misplaced = 0;
-      for (String pod : pods) {
-        Sighting<Pod> binding = seenPods.peek(pod, bound);
-        if (binding != null
-            && binding.revision()
-                < seenNodes.await(binding.object().getSpec().getNodeName(), finished).revision()) {
-          misplaced++;
-        }
-      }
-      return new Result(way, nodes, pods.size(), misplaced, AuditLog.all(plane));
+      return count(seenNodes, seenPods);
     } finally {
+      controller.ifPresent(ControllerModel::close);
       clock.shutdownNow();
     }
+  }
+
+  private Optional<ControllerModel> startController() {
+    return switch (way) {
+      case CONTROLLER -> Optional.of(ControllerModel.ofMachines(plane, crashAt));
+      case READINESS -> Optional.of(ControllerModel.ofReadiness(plane, ready, crashAt));
+      case FLAGS, NODEPRIME -> Optional.empty();
+    };
+  }
+
+  private Result count(Sightings<Node> seenNodes, Sightings<Pod> seenPods) {
+    int tooEarly = 0;
+    Samples waits = new Samples();
+    for (TestMachine machine : machines) {
+      // Every GPU pod must land in the end, or a way could win by letting none in.
+      Sighting<Pod> binding = seenPods.await("gpu-" + machine.name(), bound);
+      String node = binding.object().getSpec().getNodeName();
+      if (binding.revision() < seenNodes.await(node, finished).revision()) {
+        tooEarly++;
+      }
+      if (way.releases()) {
+        waits.addNanos(
+            seenNodes.await(machine.name(), released).nanos()
+                - seenNodes.await(machine.name(), ready).nanos());
+      }
+    }
+    if (way == Way.NODEPRIME) {
+      machines.forEach(TestMachine::awaitReleased);
+    }
+    int wrongPool =
+        (int) intruders.stream().filter(pod -> seenPods.peek(pod, bound) != null).count();
+    return new Result(
+        way,
+        crashAt >= 0,
+        machines.size(),
+        machines.size() + intruders.size(),
+        wrongPool,
+        tooEarly,
+        waits,
+        AuditLog.all(plane));
   }
 
   /** Makes the machines, starts their agents as a boot would, and returns the kubelet's flags. */
@@ -128,20 +190,23 @@ final class Race {
     return switch (way) {
       case CONTROLLER -> List.of();
       case FLAGS -> List.of("--node-labels=team=ml", "--register-with-taints=" + GPU_TAINT);
+      case READINESS ->
+          List.of(
+              "--node-labels=team=ml",
+              "--register-with-taints=" + GPU_TAINT + "," + TestMachine.STARTUP);
       case NODEPRIME -> machines.get(0).kubeletArgs();
     };
   }
 
-  private CompletableFuture<Void> boot(
-      int index, List<String> flags, ControllerModel controller, ExecutorService clock) {
+  private CompletableFuture<Void> boot(int index, List<String> flags, ExecutorService clock) {
     TestMachine machine = machines.get(index);
     List<Pod> arrivals =
         new ArrayList<>(List.of(pod("gpu-" + machine.name(), "40", "nvidia.com/gpu")));
     if (index % NODES_AN_INTRUDER == 0) {
       arrivals.add(pod("web-" + machine.name(), "10m", "example.com/unrelated"));
+      intruders.add("web-" + machine.name());
     }
-    arrivals.forEach(pod -> pods.add(pod.getMetadata().getName()));
-    String ready =
+    String status =
         """
         {"nodeInfo": {"bootID": "%s"}, "allocatable": {"cpu": "64", "pods": "110"},
          "conditions": [{"type": "Ready", "status": "True"}]}
@@ -151,28 +216,44 @@ final class Race {
         () -> {
           arrivals.forEach(pod -> plane.admin().pods().resource(pod).create());
           plane.admin().nodes().resource(machine.kubelet().nodeFrom(flags)).create();
-          if (way == Way.CONTROLLER) {
-            controller.enqueue(machine.name());
-          }
         };
-    return after(Duration.ofMillis(1000L * index / NODES_A_SECOND), register, clock)
-        .thenCompose(unused -> after(READY_AFTER, () -> report(machine, ready), clock))
-        .thenCompose(
-            unused ->
-                after(
-                    GPU_AFTER.minus(READY_AFTER),
-                    () -> report(machine, Subject.GPU_APPEARS),
-                    clock));
+    CompletableFuture<Void> booted =
+        after(Duration.ofMillis(1000L * index / NODES_A_SECOND), register, clock)
+            .thenCompose(unused -> after(READY_AFTER, () -> report(machine, status), clock));
+    // An agent's crash comes at its worst moment, as a controller's does: just as there is work.
+    boolean crashes = way == Way.NODEPRIME && index == crashAt;
+    Runnable gpuAppears =
+        () -> {
+          if (crashes) {
+            machine.stopAgent();
+          }
+          report(machine, Subject.GPU_APPEARS);
+        };
+    CompletableFuture<Void> hasGpu =
+        booted.thenCompose(unused -> after(GPU_AFTER.minus(READY_AFTER), gpuAppears, clock));
+    return crashes
+        ? hasGpu.thenCompose(unused -> after(OUTAGE, machine::startAgent, clock))
+        : hasGpu;
   }
 
-  /** Flags can set neither an annotation nor a reserved label, so that way is not held to them. */
+  /** Flags can set neither an annotation nor a reserved label, so their ways are not held to it. */
   private boolean isFinished(Node node) {
     return TestMachine.taints(node).contains(GPU_TAINT)
         && node.getMetadata().getLabels().containsKey("team")
-        && node.getStatus().getAllocatable().containsKey("nvidia.com/gpu")
+        && hasGpu(node)
         && (way == Way.FLAGS
+            || way == Way.READINESS
             || (node.getMetadata().getLabels().containsKey("node-role.kubernetes.io/gpu")
                 && node.getMetadata().getAnnotations().containsKey("example.com/owner")));
+  }
+
+  /** The GPU comes last, so a node that has it is ready for work. */
+  private static boolean hasGpu(Node node) {
+    return node.getStatus().getAllocatable().containsKey("nvidia.com/gpu");
+  }
+
+  private static boolean isReleased(Node node) {
+    return !TestMachine.taints(node).contains(TestMachine.STARTUP);
   }
 
   private static boolean isBound(Pod pod) {

@@ -5,18 +5,19 @@ import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.Watchable;
-import io.nodeprime.node.pacing.Action;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** When each object of a watch first passed each of some tests. */
 final class Sightings<T extends HasMetadata> implements Watcher<T>, AutoCloseable {
   private final List<Predicate<T>> tests;
   private final Map<List<Object>, CompletableFuture<Sighting<T>>> first = new ConcurrentHashMap<>();
+  private final Consumer<T> listener;
   private final Watch watch;
   private volatile WatcherException failure;
 
@@ -29,7 +30,13 @@ final class Sightings<T extends HasMetadata> implements Watcher<T>, AutoCloseabl
   }
 
   Sightings(Watchable<T> objects, List<Predicate<T>> tests) {
+    this(objects, tests, unused -> {});
+  }
+
+  /** Also hands each object to the listener, when it first passes a test. */
+  Sightings(Watchable<T> objects, List<Predicate<T>> tests, Consumer<T> listener) {
     this.tests = tests;
+    this.listener = listener;
     watch = objects.watch(this);
   }
 
@@ -50,9 +57,11 @@ final class Sightings<T extends HasMetadata> implements Watcher<T>, AutoCloseabl
   @Override
   public void eventReceived(Action action, T object) {
     Sighting<T> sighting = new Sighting<>(object, System.nanoTime());
-    tests.stream()
-        .filter(test -> test.test(object))
-        .forEach(test -> slot(object.getMetadata().getName(), test).complete(sighting));
+    for (Predicate<T> test : tests) {
+      if (test.test(object) && slot(object.getMetadata().getName(), test).complete(sighting)) {
+        listener.accept(object);
+      }
+    }
   }
 
   @Override

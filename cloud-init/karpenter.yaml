@@ -1,7 +1,7 @@
 # Karpenter with an image of your own that has nodeprime. For the Custom family Karpenter passes the
 # user data on as it is, so the node must register with the pool's taints by itself.
 # For the AL2023 family, see examples/platforms/karpenter-al2023.yaml instead.
-# docs/pools.md#karpenter explains the taints, and how to write the class from the NodePool.
+# docs/platforms.md#karpenter explains the taints, and how to write the class from the NodePool.
 apiVersion: karpenter.sh/v1
 kind: NodePool
 metadata:

@@ -11,12 +11,14 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import io.nodeprime.document.Json;
 import io.nodeprime.host.Redaction;
 import io.nodeprime.node.client.Proxies;
 import io.nodeprime.problem.Wording;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -170,13 +172,30 @@ public record AdminLogin(
       throw new IOException(file + ": no such file, or it may not be read; check --kubeconfig");
     }
     try {
-      return Files.size(file) == 0
+      // fabric8 takes any text that starts with a brace for JSON, where kubectl reads it as YAML.
+      String text =
+          new String(Files.readAllBytes(file), StandardCharsets.UTF_8).replaceFirst("^\ufeff", "");
+      if (text.stripLeading().startsWith("{") && Json.read(text).isNull()) {
+        return locatedIn(file, KubeConfigUtils.parseConfigFromString("---\n" + text));
+      }
+      return text.isEmpty()
           ? new io.fabric8.kubernetes.api.model.Config()
           : KubeConfigUtils.parseConfig(file.toAbsolutePath().toFile());
     } catch (RuntimeException notYaml) {
       throw new IOException(
           file + ": not a readable kubeconfig; check it with kubectl config view");
     }
+  }
+
+  /** Notes the file as {@code parseConfig} does, since relative paths start from there. */
+  private static io.fabric8.kubernetes.api.model.Config locatedIn(
+      Path path, io.fabric8.kubernetes.api.model.Config config) {
+    File file = path.toAbsolutePath().toFile();
+    String key = "KUBERNETES_CONFIG_%s_FILE_KEY";
+    config.getContexts().forEach(it -> it.setAdditionalProperty(key.formatted("CONTEXT"), file));
+    config.getClusters().forEach(it -> it.setAdditionalProperty(key.formatted("CLUSTER"), file));
+    config.getUsers().forEach(it -> it.setAdditionalProperty(key.formatted("AUTH_INFO"), file));
+    return config;
   }
 
   private static String explain(KubernetesClientException failure, Config config) {

@@ -46,6 +46,20 @@ class AdminLoginTest {
   }
 
   @Test
+  void yamlInFlowStyleReadsAsKubectlReadsItWithPathsBesideTheFile() throws IOException {
+    Files.writeString(dir.resolve("token"), "from-a-file\n");
+    Path file = kubeconfig("config", "test", 7);
+    String fields = Files.readString(file).replace("token: made-up", "tokenFile: token");
+    Files.writeString(file, "{" + fields.replace("\n", ",\n") + "}");
+
+    String found =
+        new AdminLogin(Optional.of(file), Optional.empty(), Map.of())
+            .run(client -> client.getMasterUrl() + " " + client.getConfiguration().getOauthToken());
+
+    assertThat(found).isEqualTo("https://127.0.0.1:7/ from-a-file");
+  }
+
+  @Test
   void aMissingOrBrokenFileIsNamedWithoutItsContent() throws IOException {
     Path broken = Files.writeString(dir.resolve("broken"), "users: [{user: {token: hunter2 ]");
 

@@ -1,39 +1,67 @@
 package io.nodeprime.cli;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine;
+import picocli.CommandLine.Help;
+import picocli.CommandLine.Model.UsageMessageSpec;
 
-/** The subcommands, in the order that help lists them. */
+/** The subcommands, grouped by where they run, in the order that help lists them. */
 final class Commands {
+  private record Group(String heading, List<Class<?>> commands) {}
+
+  private static final List<Group> GROUPS =
+      List.of(
+          new Group(
+              "On your machine or in a pipeline, with files alone",
+              List.of(
+                  ValidateCommand.class,
+                  ConvertCommand.class,
+                  SchemaCommand.class,
+                  UserdataCommand.class,
+                  ManifestsCommand.class,
+                  AutoscalerCommand.class,
+                  WorkloadCommand.class,
+                  FitCommand.class)),
+          new Group(
+              "On your machine or in a pipeline, with a cluster",
+              List.of(PublishCommand.class, NodesCommand.class, UnpublishCommand.class)),
+          new Group("On a node or its image", List.of(InstallCommand.class, StatusCommand.class)),
+          new Group(
+              "On a node, started by systemd", List.of(RenderCommand.class, RunCommand.class)));
+
   private Commands() {}
 
   /** Adds only the command that is asked for, since picocli inspects each one that it is given. */
   static void addTo(CommandLine line, String... args) {
-    Map<String, Class<?>> all = all();
-    if (args.length > 0 && all.containsKey(args[0])) {
-      all.keySet().removeIf(name -> !name.equals(args[0]));
+    List<Class<?>> all = GROUPS.stream().flatMap(group -> group.commands().stream()).toList();
+    for (Class<?> command : all) {
+      if (args.length > 0 && nameOf(command).equals(args[0])) {
+        line.addSubcommand(args[0], command);
+        return;
+      }
     }
-    all.forEach(line::addSubcommand);
+    all.forEach(command -> line.addSubcommand(nameOf(command), command));
+    UsageMessageSpec usage = line.getCommandSpec().usageMessage();
+    usage.sectionMap().remove(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING);
+    usage.sectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Commands::listing);
   }
 
-  private static Map<String, Class<?>> all() {
-    Map<String, Class<?>> all = new LinkedHashMap<>();
-    all.put("validate", ValidateCommand.class);
-    all.put("render", RenderCommand.class);
-    all.put("run", RunCommand.class);
-    all.put("status", StatusCommand.class);
-    all.put("nodes", NodesCommand.class);
-    all.put("publish", PublishCommand.class);
-    all.put("unpublish", UnpublishCommand.class);
-    all.put("manifests", ManifestsCommand.class);
-    all.put("userdata", UserdataCommand.class);
-    all.put("install", InstallCommand.class);
-    all.put("convert", ConvertCommand.class);
-    all.put("workload", WorkloadCommand.class);
-    all.put("fit", FitCommand.class);
-    all.put("autoscaler", AutoscalerCommand.class);
-    all.put("schema", SchemaCommand.class);
-    return all;
+  private static String listing(Help help) {
+    StringBuilder text = new StringBuilder();
+    for (String line : help.commandList().lines().toList()) {
+      for (Group group : GROUPS) {
+        if (line.startsWith("  " + nameOf(group.commands().get(0)) + " ")) {
+          text.append('\n').append(group.heading()).append(":\n");
+        }
+      }
+      text.append(line).append('\n');
+    }
+    return text.toString();
+  }
+
+  /** {@code FitCommand} is {@code fit}. */
+  private static String nameOf(Class<?> command) {
+    return command.getSimpleName().replace("Command", "").toLowerCase(Locale.ROOT);
   }
 }

@@ -22,6 +22,22 @@ class MainTest {
   }
 
   @Test
+  void helpGroupsTheCommandsByWhereTheyRun() {
+    assertThat(Cli.run("--help").out())
+        .containsSubsequence(
+            "with files alone:\n  validate ",
+            "\n  fit ",
+            "with a cluster:\n  publish ",
+            "\n  unpublish ",
+            "On a node or its image:\n  install ",
+            "started by systemd:\n  render ",
+            "\n  run ");
+    assertThat(Cli.run("fit", "--help").out())
+        .startsWith("Usage: nodeprime fit")
+        .doesNotContain("On a node or");
+  }
+
+  @Test
   void aBareFileNameIsToldWhereItGoes() {
     assertThat(Cli.run("validate", "class.yaml").err()).contains("A class file goes after -c.");
   }

@@ -1,5 +1,6 @@
 <#--
   /run/nodeprime/kubelet.conf.d/nodeprime.conf, the kubelet's last configuration drop-in.
+  render writes this text by itself. To change it, edit a copy in /etc/nodeprime/templates.
     className  the machine class
     fields     the name of each KubeletConfiguration field to its YAML, "name: value", sorted
 -->

@@ -1,5 +1,6 @@
 <#--
   /run/nodeprime/kubelet.env, a systemd EnvironmentFile.
+  render writes this text by itself. To change it, edit a copy in /etc/nodeprime/templates.
     className  the machine class
     variable   the variable in the kubelet's ExecStart
     arguments  the host's and the class's other arguments, each quoted to stand between the double quotes

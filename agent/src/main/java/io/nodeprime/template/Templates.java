@@ -14,14 +14,12 @@ import io.nodeprime.host.Root;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class Templates {
   public static final String OVERRIDES = "/etc/nodeprime/templates";
 
-  private final FutureTask<Configuration> setUp;
   private final Path overrides;
+  private @Nullable Configuration configuration;
 
-  /** FreeMarker is slow to start, so it does that on another thread while the caller goes on. */
   public Templates(Root root) {
     this(root.resolve(OVERRIDES));
   }
@@ -46,14 +43,15 @@ public final class Templates {
 
   private Templates(Path directory) {
     overrides = directory;
-    setUp = new FutureTask<>(() -> configure(directory));
-    Thread thread = new Thread(setUp, "templates");
-    thread.setDaemon(true);
-    thread.start();
   }
 
-  /** Synchronized, since FreeMarker's static initializers refer to each other. */
-  private static synchronized Configuration configure(Path overrides) throws IOException {
+  /** False only if the template surely has no override. This does not start FreeMarker. */
+  public boolean mayOverride(String name) {
+    return Files.isDirectory(overrides)
+        && !Files.notExists(overrides.resolve(name), LinkOption.NOFOLLOW_LINKS);
+  }
+
+  private static Configuration configure(Path overrides) throws IOException {
     Configuration configuration = new Configuration(Configuration.VERSION_2_3_34);
     TemplateLoader builtIn = new ClassTemplateLoader(Templates.class, "/io/nodeprime/templates");
     configuration.setTemplateLoader(
@@ -92,18 +90,11 @@ public final class Templates {
     return out.toString();
   }
 
-  private Configuration configuration() throws IOException {
-    try {
-      return setUp.get();
-    } catch (ExecutionException failure) {
-      if (failure.getCause() instanceof IOException unreadable) {
-        throw unreadable;
-      }
-      throw new IllegalStateException(failure.getCause());
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("interrupted");
+  private synchronized Configuration configuration() throws IOException {
+    if (configuration == null) {
+      configuration = configure(overrides);
     }
+    return configuration;
   }
 
   private BadInputException broken(String name, @Nullable Integer line, String message) {

@@ -1,5 +1,8 @@
 package io.nodeprime.node.kubelet;
 
+import static io.nodeprime.node.kubelet.OutputTexts.CONFIG_TEMPLATE;
+import static io.nodeprime.node.kubelet.OutputTexts.ENV_TEMPLATE;
+
 import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.host.EnvironmentFile;
@@ -27,8 +30,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Fills the templates, and reads each result back as systemd and the kubelet will, so that a user's
- * template can add to the labels and taints but cannot lose one.
+ * Collects the kubelet's files, and reads each back as systemd and the kubelet will, so that a
+ * user's template can add to the labels and taints but cannot lose one.
  */
 public final class OutputFiles {
   /**
@@ -36,20 +39,15 @@ public final class OutputFiles {
    */
   private static final int MAX_VARIABLE_BYTES = 128 * 1024;
 
-  private static final String ENV_TEMPLATE = "kubelet.env.ftl";
-  private static final String CONFIG_TEMPLATE = "kubelet-config.ftl";
-
   private final HostKubelet host;
-  private final String className;
   private final List<Problem> problems;
-  private final Templates templates;
+  private final OutputTexts texts;
   private final Map<String, String> files = new LinkedHashMap<>();
 
   OutputFiles(HostKubelet host, String className, Templates templates, List<Problem> problems) {
     this.host = host;
-    this.className = className;
     this.problems = problems;
-    this.templates = templates;
+    texts = new OutputTexts(className, templates);
   }
 
   /** The text of each file, by its machine path. */
@@ -102,15 +100,7 @@ public final class OutputFiles {
     for (Taint taint : taints) {
       taintTexts.add(taint.toString());
     }
-    String text =
-        templates.fill(
-            ENV_TEMPLATE,
-            Map.of(
-                "className", className,
-                "variable", variable,
-                "arguments", quoted,
-                "labels", labels,
-                "taints", taintTexts));
+    String text = texts.environment(variable, quoted, labels, taintTexts);
     files.put(RunFiles.ENVIRONMENT, text);
     addMarker();
     List<Flag> flags = readBack(EnvironmentFile.valueOf(text, variable));
@@ -143,7 +133,7 @@ public final class OutputFiles {
     all.forEach(
         (name, value) ->
             yaml.put(name, YamlWriter.write(Map.of(name, value)).replaceFirst("\n\\z", "")));
-    String text = templates.fill(CONFIG_TEMPLATE, Map.of("className", className, "fields", yaml));
+    String text = texts.config(yaml);
     files.put(machinePath, text);
     Optional<Value> document =
         HostConfig.parseDropIn(outputOf(CONFIG_TEMPLATE).file(), text, problems);

@@ -49,10 +49,10 @@ public final class Main {
     PrintWriter err = writer(stderr);
     Main main = new Main();
     main.stdout = stdout;
-    Optional<RenderCommand> render = RenderCommand.ifPlain(args);
+    Optional<UnitCommand> plain = UnitCommand.ifPlain(args);
     int status;
     try {
-      status = render.isPresent() ? render.get().run(out, err) : main.parseAndRun(out, err, args);
+      status = plain.isPresent() ? plain.get().run(out, err) : main.parseAndRun(out, err, args);
     } catch (IOException | RuntimeException failure) {
       status = main.failed(failure, err);
     }
@@ -61,7 +61,7 @@ public final class Main {
     // In the kubelet's unit the output is only a line for the journal, and not worth the kubelet.
     if (lost
         && status == Exit.DONE
-        && (render.isEmpty() || System.getenv(Settings.KUBELET_UNIT) == null)) {
+        && (plain.isEmpty() || System.getenv(Settings.KUBELET_UNIT) == null)) {
       err.println("nodeprime: cannot write to standard output, so the result is incomplete");
       status = Exit.FAILED;
     }

@@ -7,6 +7,7 @@ import io.nodeprime.machineclass.Names;
 import io.nodeprime.node.agent.Agent;
 import io.nodeprime.node.agent.HostMachine;
 import io.nodeprime.node.agent.Machine;
+import io.nodeprime.node.client.Cluster;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -24,13 +25,13 @@ import picocli.CommandLine.Spec;
 @Command(
     description =
         "Apply annotations and reserved labels, wait for the gates, release the node, and keep it in sync.")
-final class RunCommand implements Callable<Integer> {
+final class RunCommand implements Callable<Integer>, UnitCommand {
   private static final String TAINT_KUBECONFIG = "NODEPRIME_TAINT_KUBECONFIG";
 
   @Spec CommandSpec spec;
-  @Mixin ClassOptions classes;
-  @Mixin RootOption root;
-  @Mixin KubeletOptions kubelet;
+  @Mixin ClassOptions classes = new ClassOptions();
+  @Mixin RootOption root = new RootOption();
+  @Mixin KubeletOptions kubelet = new KubeletOptions();
 
   @Option(
       names = "--once",
@@ -64,16 +65,17 @@ final class RunCommand implements Callable<Integer> {
         throw new ParameterException(spec.commandLine(), "--node-name: " + problem.get());
       }
     }
-    Machine machine = machine(root.root(), spec.commandLine().getErr());
+    return run(spec.commandLine().getOut(), spec.commandLine().getErr());
+  }
+
+  @Override
+  public int run(PrintWriter out, PrintWriter err) throws IOException {
+    Cluster.prepare();
+    Machine machine = machine(root.root(), err);
     // A signal is how the service ends, but with --once it means that the work was not done.
     try (Termination termination = new Termination(once ? Exit.FAILED : Exit.DONE)) {
       try {
-        Agent agent =
-            new Agent(
-                machine,
-                new SystemClock(machine.root()),
-                System.getenv(),
-                spec.commandLine().getErr());
+        Agent agent = new Agent(machine, new SystemClock(machine.root()), System.getenv(), err);
         if (!agent.run(once)) {
           return Exit.HELD;
         }

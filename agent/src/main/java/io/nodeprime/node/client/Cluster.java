@@ -66,6 +66,13 @@ public final class Cluster implements AutoCloseable {
             onChange);
   }
 
+  /** Starts to load TLS on another thread, since that takes as long as reading the class. */
+  public static void prepare() {
+    Thread thread = new Thread(Tls::load, "tls");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
   /** The time of day by the API server's clock, once it has answered. */
   public Optional<Instant> serverTime() {
     return observer.serverTime();

@@ -1,19 +1,23 @@
 package io.nodeprime.node.client;
 
-import io.fabric8.kubernetes.client.http.AsyncBody;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.net.http.HttpResponse.BodySubscriber;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
-/** The body of a response, fetched one piece at a time as it is read. */
-final class ResponseBody extends InputStream implements AsyncBody.Consumer<List<ByteBuffer>> {
+/**
+ * The body of a response, fetched one piece at a time as it is read. The JDK's own stream would
+ * wait for ever on a server that stops in the middle.
+ */
+final class ResponseBody extends InputStream implements BodySubscriber<InputStream> {
   private enum Signal {
     MORE,
     END,
@@ -23,24 +27,35 @@ final class ResponseBody extends InputStream implements AsyncBody.Consumer<List<
   /** Buffers and signals. */
   private final BlockingQueue<Object> inbox = new LinkedBlockingQueue<>();
 
-  private @Nullable AsyncBody source;
+  private final CompletableFuture<Flow.Subscription> source = new CompletableFuture<>();
   private ByteBuffer piece = ByteBuffer.allocate(0);
   private boolean ended;
 
-  /** Starts to fetch, once the headers have come. */
-  void start(AsyncBody body) {
-    source = body;
-    inbox.add(Signal.MORE);
-    var unused =
-        body.done()
-            .whenComplete(
-                (done, failure) -> inbox.add(failure == null ? Signal.END : Signal.BROKEN));
+  @Override
+  public CompletionStage<InputStream> getBody() {
+    return CompletableFuture.completedFuture(this);
   }
 
   @Override
-  public void consume(List<ByteBuffer> buffers, AsyncBody body) {
+  public void onSubscribe(Flow.Subscription subscription) {
+    source.complete(subscription);
+    subscription.request(1);
+  }
+
+  @Override
+  public void onNext(List<ByteBuffer> buffers) {
     inbox.addAll(buffers);
     inbox.add(Signal.MORE);
+  }
+
+  @Override
+  public void onComplete() {
+    inbox.add(Signal.END);
+  }
+
+  @Override
+  public void onError(Throwable failure) {
+    inbox.add(Signal.BROKEN);
   }
 
   @Override
@@ -61,8 +76,8 @@ final class ResponseBody extends InputStream implements AsyncBody.Consumer<List<
   /** A connection serves again only if its body was read to the end. */
   @Override
   public void close() {
-    if (source != null && !ended) {
-      source.cancel();
+    if (!ended) {
+      var unused = source.thenAccept(Flow.Subscription::cancel);
     }
   }
 
@@ -80,7 +95,7 @@ final class ResponseBody extends InputStream implements AsyncBody.Consumer<List<
       if (next instanceof ByteBuffer buffer) {
         piece = buffer;
       } else if (next == Signal.MORE) {
-        Objects.requireNonNull(source).consume();
+        source.join().request(1);
       }
       ended = next == Signal.END;
     }

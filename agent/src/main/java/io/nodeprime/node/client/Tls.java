@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
+import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.PublicKey;
@@ -24,7 +25,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
-/** Key and trust managers from PEM text, in which certificates and keys may stand in any order. */
+/** TLS from PEM text, in which certificates and keys may stand in any order. */
 final class Tls {
   private static final Pattern BLOCK =
       Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([^-]*)-----END");
@@ -45,7 +46,7 @@ final class Tls {
   private Tls() {}
 
   /** Trusts the cluster's authority alone, as the kubelet does, where fabric8 adds the system's. */
-  static TrustManager[] trust(Kubeconfig config) throws ApiException {
+  private static TrustManager[] trust(Kubeconfig config) throws ApiException {
     String authority = config.authority();
     boolean any =
         config.setting("insecure-skip-tls-verify").filter(Boolean::parseBoolean).isPresent();
@@ -85,22 +86,34 @@ final class Tls {
     }
   }
 
-  /** The context for a kubeconfig that has a tls-server-name. */
-  static Optional<SSLContext> named(Kubeconfig config, KeyManager[] keys, TrustManager[] trust)
-      throws ApiException {
+  /** Checks the server's certificate against the tls-server-name, if the kubeconfig has one. */
+  static SSLContext context(Kubeconfig config, Credential credential) throws ApiException {
+    KeyManager[] keys = identity(config, credential);
+    TrustManager[] trust = trust(config);
     Optional<String> name = config.setting("tls-server-name");
-    if (name.isEmpty()) {
-      return Optional.empty();
-    }
-    if (!name.get().matches("[\\w.:-]+")) {
+    if (name.isPresent() && !name.get().matches("[\\w.:-]+")) {
       throw config.broken("tls-server-name is neither a host name nor an address; correct it");
     }
     try {
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(keys, trust, null);
-      return Optional.of(NamedTls.of(context, name.get().replaceFirst("\\.$", "")));
+      return name.isEmpty() ? context : NamedTls.of(context, name.get().replaceFirst("\\.$", ""));
     } catch (GeneralSecurityException noTls) {
       throw new IllegalStateException(noTls);
+    }
+  }
+
+  /**
+   * Makes the JDK build its lists of ciphers and its table for P-256, as a first handshake would.
+   */
+  static void load() {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+      generator.initialize(256);
+      generator.generateKeyPair();
+      SSLContext.getInstance("TLS");
+    } catch (GeneralSecurityException ignored) {
+      // The first connection reports it.
     }
   }
 

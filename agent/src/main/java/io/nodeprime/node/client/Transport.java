@@ -1,23 +1,22 @@
 package io.nodeprime.node.client;
 
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
-import io.fabric8.kubernetes.client.http.AsyncBody;
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.HttpResponse;
-import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.JsonStream;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.Redaction;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
@@ -32,9 +31,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,9 +53,11 @@ final class Transport {
 
   private final URI server;
   private final Map<String, String> headers = new HashMap<>(Map.of("User-Agent", "nodeprime"));
-  private final Factory factory;
+  private final HttpClient.Builder clients;
   private final HttpClient client;
-  private java.net.http.@Nullable HttpClient sockets;
+
+  /** A client of their own, or a watch would take the open connection that the next write needs. */
+  private @Nullable HttpClient sockets;
 
   private final Observer observer;
 
@@ -73,43 +71,36 @@ final class Transport {
       }
       headers.put("Authorization", "Bearer " + credential.token());
     }
-    KeyManager[] keys = Tls.identity(config, credential);
-    TrustManager[] trust = Tls.trust(config);
-    factory = new Factory(Tls.named(config, keys, trust));
-    HttpClient.Builder builder = ((HttpClient.Factory) factory).newBuilder();
-    builder.tag(new RequestConfigBuilder().withRequestRetryBackoffLimit(0).build());
-    builder.preferHttp11().connectTimeout(CONNECT_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
-    builder.sslContext(keys, trust);
+    clients =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_LIMIT)
+            .sslContext(Tls.context(config, credential));
     Optional<String> proxy = config.proxy(server);
-    if (proxy.isPresent()) {
-      useProxy(builder, config, proxy.get());
-    } else {
-      builder.proxyType(HttpClient.ProxyType.DIRECT);
-    }
-    client = builder.build();
+    clients.proxy(proxy.isPresent() ? useProxy(config, proxy.get()) : HttpClient.Builder.NO_PROXY);
+    client = clients.build();
   }
 
   /** The wanted fields of the answer to a request that succeeded. */
   Value send(Request request) throws ApiException, InterruptedException {
     HttpRequest.Builder builder =
-        client
-            .newHttpRequestBuilder()
-            .uri(server + request.path())
+        HttpRequest.newBuilder(URI.create(server + request.path()))
             .header("Accept", "application/json")
-            .timeout(request.limit().toMillis(), TimeUnit.MILLISECONDS);
+            .timeout(request.limit());
     headers.forEach(builder::header);
     request.headers().forEach(builder::header);
     if (!request.type().isEmpty()) {
-      builder.method(request.method(), request.type(), request.body());
+      builder.header("Content-Type", request.type());
+      builder.method(request.method(), HttpRequest.BodyPublishers.ofString(request.body()));
     }
     try (ResponseBody text = new ResponseBody()) {
-      HttpResponse<AsyncBody> response =
-          await(client.consumeBytes(builder.build(), text), request.limit());
-      observer.heard(response.headers("Date"));
-      text.start(response.body());
-      Value body = read(text, response.isSuccessful() ? request.wanted() : List.of("message"));
-      if (!response.isSuccessful()) {
-        throw refused(response.code(), body, response.headers("Retry-After"));
+      HttpResponse<InputStream> response =
+          await(client.sendAsync(builder.build(), head -> text), request.limit());
+      observer.heard(response.headers().allValues("Date"));
+      boolean succeeded = response.statusCode() / 100 == 2;
+      Value body = read(text, succeeded ? request.wanted() : List.of("message"));
+      if (!succeeded) {
+        throw refused(response.statusCode(), body, response.headers().allValues("Retry-After"));
       }
       if (!(body instanceof Value.Mapping)) {
         throw new ApiException(
@@ -135,7 +126,6 @@ final class Transport {
     }
   }
 
-  /** Opens a WebSocket on the JDK's client directly, because fabric8's cannot send a ping. */
   WebSocket open(String path, WebSocket.Listener listener)
       throws ApiException, InterruptedException {
     WebSocket.Builder builder = sockets().newWebSocketBuilder().connectTimeout(Request.READ_LIMIT);
@@ -147,9 +137,9 @@ final class Transport {
         Request.READ_LIMIT);
   }
 
-  private synchronized java.net.http.HttpClient sockets() {
+  private synchronized HttpClient sockets() {
     if (sockets == null) {
-      sockets = factory.configured.build();
+      sockets = clients.build();
     }
     return sockets;
   }
@@ -167,7 +157,7 @@ final class Transport {
       return answer.get(1, TimeUnit.SECONDS);
     } catch (TimeoutException | ExecutionException failure) {
       if (failure.getCause() instanceof WebSocketHandshakeException handshake) {
-        java.net.http.HttpResponse<?> response = handshake.getResponse();
+        HttpResponse<?> response = handshake.getResponse();
         throw refused(
             response.statusCode(),
             Json.read(String.valueOf(response.body())),
@@ -225,20 +215,18 @@ final class Transport {
         Duration.ofSeconds(Math.min(seconds, LONGEST_RETRY_AFTER.toSeconds())));
   }
 
-  private void useProxy(HttpClient.Builder builder, Kubeconfig config, String text)
-      throws ApiException {
+  private ProxySelector useProxy(Kubeconfig config, String text) throws ApiException {
     if (text.contains("://") && !text.regionMatches(true, 0, "http://", 0, "http://".length())) {
       // The JDK would speak plain HTTP to it, and so send its password in the clear.
       throw config.broken(
           "the agent can use only an http:// proxy, through which its TLS passes unread; name one with proxy-url or HTTPS_PROXY, or add the server to NO_PROXY");
     }
     URI proxy = url(config, "the proxy", text.contains("://") ? text : "http://" + text);
-    builder.proxyType(HttpClient.ProxyType.HTTP);
-    builder.proxyAddress(
-        new InetSocketAddress(proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
     if (proxy.getUserInfo() != null) {
       headers.put("Proxy-Authorization", HttpClientUtils.basicCredentials(proxy.getUserInfo()));
     }
+    return ProxySelector.of(
+        new InetSocketAddress(proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
   }
 
   private static URI url(Kubeconfig config, String what, String text) throws ApiException {
@@ -252,22 +240,6 @@ final class Transport {
       return url;
     } catch (IllegalArgumentException malformed) {
       throw broken;
-    }
-  }
-
-  /** Keeps the JDK builder that fabric8 configured, so that WebSockets share its TLS and proxy. */
-  private static final class Factory extends JdkHttpClientFactory {
-    private final Optional<SSLContext> named;
-    private java.net.http.HttpClient.Builder configured = java.net.http.HttpClient.newBuilder();
-
-    Factory(Optional<SSLContext> named) {
-      this.named = named;
-    }
-
-    @Override
-    protected void additionalConfig(java.net.http.HttpClient.Builder builder) {
-      named.ifPresent(builder::sslContext);
-      configured = builder;
     }
   }
 }

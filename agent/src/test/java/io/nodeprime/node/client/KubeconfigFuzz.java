@@ -31,7 +31,7 @@ public final class KubeconfigFuzz {
       String parsed = Json.compact(YamlReader.parse("", text));
       if (!parsed.matches(
           "(?s).*\"(exec|tokenFile|client-certificate|client-key|certificate-authority)\".*")) {
-        Tls.named(config, Tls.identity(config, config.credential()), Tls.trust(config));
+        Tls.context(config, config.credential());
       }
     } catch (ApiException refused) {
       // A clear refusal is a right answer.

@@ -23,8 +23,8 @@ import org.objectweb.asm.Opcodes;
 
 /**
  * Rewrites the jar for a quick start. Classes without stack maps, such as picocli's, get them,
- * since the JVM keeps such classes out of its caches. Entries are stored, which spares inflating
- * them and lets the package's own compression work across them.
+ * since the JVM keeps such classes out of its caches. Records get {@link RecordMethods}. Entries
+ * are stored, which spares inflating them and lets the package's own compression work across them.
  */
 final class Repack {
   /** The time of everything that is shipped, so that a build does not depend on the clock. */
@@ -45,15 +45,16 @@ final class Repack {
         try (InputStream content = in.getInputStream(entry)) {
           byte[] bytes = content.readAllBytes();
           boolean isClass = entry.getName().endsWith(".class");
-          store(out, entry.getName(), isClass ? raised(bytes, classes) : bytes);
+          store(out, entry.getName(), isClass ? rewritten(bytes, classes) : bytes);
         }
       }
     }
   }
 
-  private static byte[] raised(byte[] bytes, ClassLoader classes) {
+  private static byte[] rewritten(byte[] bytes, ClassLoader classes) {
     ClassReader reader = new ClassReader(bytes);
-    if (reader.readUnsignedShort(MAJOR_VERSION_OFFSET) >= Opcodes.V1_6) {
+    boolean isRecord = "java/lang/Record".equals(reader.getSuperName());
+    if (!isRecord && reader.readUnsignedShort(MAJOR_VERSION_OFFSET) >= Opcodes.V1_6) {
       return bytes;
     }
     ClassWriter writer =
@@ -63,16 +64,18 @@ final class Repack {
             return classes;
           }
         };
-    reader.accept(
-        new ClassVisitor(Opcodes.ASM9, writer) {
-          @Override
-          public void visit(
-              int version, int access, String name, String signature, String parent, String[] is) {
-            super.visit(Opcodes.V1_8, access, name, signature, parent, is);
-          }
-        },
-        0);
+    reader.accept(isRecord ? new RecordMethods(writer) : asJava8(writer), ClassReader.SKIP_FRAMES);
     return writer.toByteArray();
+  }
+
+  private static ClassVisitor asJava8(ClassVisitor next) {
+    return new ClassVisitor(Opcodes.ASM9, next) {
+      @Override
+      public void visit(
+          int version, int access, String name, String signature, String parent, String[] is) {
+        super.visit(Opcodes.V1_8, access, name, signature, parent, is);
+      }
+    };
   }
 
   private static void store(ZipOutputStream out, String name, byte[] bytes) throws IOException {

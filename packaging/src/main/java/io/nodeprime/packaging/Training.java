@@ -35,14 +35,13 @@ final class Training {
 
   void run() throws IOException, InterruptedException, GeneralSecurityException {
     try {
-      Files.createSymbolicLink(scratch.resolve("lib"), program.jar().getParent());
       TrainingMachine machine = new TrainingMachine(scratch);
       String root = "--root=" + machine.root();
       // With an option, so that the cache holds picocli too.
       train("offline", List.of("render", "--output=text", root));
       TrainingServer server = machine.join();
       try (server) {
-        train("cluster", List.of("run", "--once", root));
+        train("cluster", List.of("run", root, "--once"));
       }
     } finally {
       Trees.delete(scratch);
@@ -52,8 +51,8 @@ final class Training {
   private void train(String profile, List<String> args) throws IOException, InterruptedException {
     String launcher = program.launcher().toString();
     Path jar = program.jar();
-    // A cache keeps the path of its jar. This one says nothing about the builder.
-    String nearby = "lib/" + jar.getFileName();
+    // A cache keeps the path of its jar. The launcher makes this one valid wherever it is.
+    String nearby = "/proc/self/fd/9/" + jar.getFileName();
     if (feature >= FIRST_WITH_AOT) {
       String record = " -XX:AOTConfiguration=record -cp " + nearby;
       execute(scratch, launcher, args, "-XX:AOTMode=record" + record);

@@ -55,18 +55,19 @@ final class TrainingMachine {
   private final Root root;
   private final KeyStore keys;
 
-  /** One self-signed certificate serves as the authority, the server's and the kubelet's. */
+  /** As with kubeadm, an RSA authority signs an EC key. Server and kubelet share that one. */
   TrainingMachine(Path scratch) throws IOException, InterruptedException, GeneralSecurityException {
     root = new Root(scratch.resolve("root"));
     for (Map.Entry<String, String> file : FILES.entrySet()) {
       write(file.getKey(), file.getValue());
     }
     write("/etc/nodeprime/class.yaml", Program.resource("packaging/class.yaml"));
-    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-    String options =
-        "-genkeypair -keystore keys -storetype JKS -keyalg EC -groupname secp256r1 -ext san=ip:127.0.0.1"
-            + " -alias %1$s -storepass %1$s -keypass %1$s -dname O=system:nodes,CN=system:node:%1$s";
-    Training.execute(scratch, keytool, List.of(options.formatted(NAME).split(" ", -1)), "");
+    newKey(scratch, "-alias authority -keyalg RSA -keysize 2048 -ext bc:c -dname CN=kubernetes");
+    newKey(
+        scratch,
+        ("-alias %1$s -signer authority -keyalg EC -groupname secp256r1 -ext san=ip:127.0.0.1"
+                + " -dname O=system:nodes,CN=system:node:%1$s")
+            .formatted(NAME));
     keys = KeyStore.getInstance(scratch.resolve("keys").toFile(), NAME.toCharArray());
   }
 
@@ -76,22 +77,32 @@ final class TrainingMachine {
 
   /** Starts a server, and gives the machine the kubeconfig for it. */
   TrainingServer join() throws IOException, GeneralSecurityException {
-    KeyManagerFactory identity = KeyManagerFactory.getInstance("SunX509");
-    identity.init(keys, NAME.toCharArray());
+    String signer = pem("CERTIFICATE", keys.getCertificate("authority").getEncoded());
     TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(keys);
+    keys.deleteEntry("authority");
+    KeyManagerFactory identity = KeyManagerFactory.getInstance("SunX509");
+    identity.init(keys, NAME.toCharArray());
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(identity.getKeyManagers(), trust.getTrustManagers(), null);
     TrainingServer server = new TrainingServer(tls);
 
     String certificate = pem("CERTIFICATE", keys.getCertificate(NAME).getEncoded());
     String key = pem("PRIVATE KEY", keys.getKey(NAME, NAME.toCharArray()).getEncoded());
-    String authority =
-        Base64.getEncoder().encodeToString(certificate.getBytes(StandardCharsets.UTF_8));
+    String authority = Base64.getEncoder().encodeToString(signer.getBytes(StandardCharsets.UTF_8));
     write(CREDENTIAL, certificate + key);
     write(
         "/etc/kubernetes/kubelet.conf", KUBECONFIG.formatted(server.url(), authority, CREDENTIAL));
     return server;
+  }
+
+  private static void newKey(Path scratch, String options)
+      throws IOException, InterruptedException {
+    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+    String all =
+        "-genkeypair -keystore keys -storetype JKS -storepass %1$s -keypass %1$s %2$s"
+            .formatted(NAME, options);
+    Training.execute(scratch, keytool, List.of(all.split(" ", -1)), "");
   }
 
   private void write(String machinePath, String text) throws IOException {

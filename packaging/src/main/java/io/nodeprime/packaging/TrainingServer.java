@@ -42,6 +42,8 @@ final class TrainingServer implements AutoCloseable {
         (SSLServerSocket)
             tls.getServerSocketFactory().createServerSocket(0, 0, InetAddress.getLoopbackAddress());
     listener.setNeedClientAuth(true);
+    // What the real server picks.
+    listener.setEnabledCipherSuites(new String[] {"TLS_AES_128_GCM_SHA256"});
     acceptInBackground();
   }
 
@@ -149,9 +151,15 @@ final class TrainingServer implements AutoCloseable {
   }
 
   private static void respond(OutputStream out, int status, String json) throws IOException {
+    int length = json.getBytes(UTF_8).length;
+    // The real server sends long answers in chunks.
+    String rest =
+        status == 200
+            ? "Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n".formatted(length, json)
+            : "Content-Length: %d\r\n\r\n%s".formatted(length, json);
     String head =
-        "HTTP/1.1 %d -\r\nDate: Thu, 01 Jan 2015 00:00:00 GMT\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n";
-    out.write((head.formatted(status, json.getBytes(UTF_8).length) + json).getBytes(UTF_8));
+        "HTTP/1.1 %d -\r\nDate: Thu, 01 Jan 2015 00:00:00 GMT\r\nContent-Type: application/json\r\n";
+    out.write((head.formatted(status) + rest).getBytes(UTF_8));
   }
 
   private static String line(InputStream in) throws IOException {

@@ -15,15 +15,22 @@ if [ ! -x "$java" ] && ! java=$(command -v "${JAVA_HOME:+$JAVA_HOME/bin/}java");
   exit 1
 fi
 
-# The commands that talk to a cluster have a cache of their own, so that the others map a small one.
+# The agent has a cache of its own, so that the other commands map a small one.
 profile=offline
 tuning="-Xms64m -Xmx2g"
 for word; do
   case $word in
     -*) continue ;;
-    run | status)
+    run)
       profile=cluster
-      tuning="-Xms12m -Xmn4m -Xmx256m -XX:MaxHeapFreeRatio=45 -XX:-ShrinkHeapInSteps"
+      tuning="-Xms4m -Xmn1m -Xmx256m -XX:MinHeapFreeRatio=5 -XX:MaxHeapFreeRatio=10"
+      tuning="$tuning -XX:-ShrinkHeapInSteps -XX:StringTableSize=2048"
+      # Compiled code stays resident. What runs once for each event is quick enough without it.
+      tuning="$tuning -XX:C1MaxInlineSize=8 -XX:CompileCommand=quiet"
+      tuning="$tuning -XX:CompileCommand=exclude,io.nodeprime.node.*::*"
+      tuning="$tuning -XX:CompileCommand=exclude,jdk.internal.net.http.*::*"
+      # The compiler frees megabytes that the C library would keep. Some Javas call this experimental.
+      tuning="$tuning -XX:+UnlockExperimentalVMOptions -XX:TrimNativeHeapInterval=5000"
       # The JVM's own housekeeping would wake an idle agent five times a second.
       tuning="$tuning -XX:AsyncDeflationInterval=60000 -XX:GuaranteedSafepointInterval=60000"
       tuning="$tuning -XX:ServiceThreadCleanupInterval=60000"
@@ -46,17 +53,22 @@ else
   cache=
 fi
 
+# A cache names its jar through this descriptor. If the name led nowhere, as the builder's path
+# would, the JVM would look for it again for every class.
+exec 9<"$home/lib"
+
 # Options meant for the machine's other Java programs would clash with these.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
 # Java decodes arguments and file names by the locale, and a systemd unit often has none.
 export LC_ALL=C.UTF-8
 
 # Cached adapters are machine code for the CPU that built the cache. Relocating a cache would make
-# every page of it resident.
+# every page of it resident. Method profiles serve only the optimizing compiler, which is off.
 # shellcheck disable=SC2086 # lists of options
 exec "$java" -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
   -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData $tuning \
-  -XX:-AOTAdapterCaching -XX:ArchiveRelocationMode=0 ${cache:+"$cache"} \
+  -XX:-AOTAdapterCaching -XX:ArchiveRelocationMode=0 -XX:-AOTRecordTraining -XX:-AOTReplayTraining \
+  ${cache:+"$cache"} \
   -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=warning:stderr \
   -Dfile.encoding=UTF-8 "-Dnodeprime.home=$home" -cp "$jar" ${NODEPRIME_JAVA_OPTS:-} \
   io.nodeprime.cli.Main "$@"

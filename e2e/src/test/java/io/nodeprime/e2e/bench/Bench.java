@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * What scripts/bench runs. Arguments: package home, JDK, chart file, race sizes, then the parts.
+ * What scripts/bench runs. Arguments: the unpacked tarball, beside the packages; the JDK, chart
+ * file, race sizes, then the parts.
  */
 public final class Bench {
   private Bench() {}
@@ -23,6 +24,7 @@ public final class Bench {
       System.err.println("Measuring: " + part);
       List<Row> measured =
           switch (part) {
+            case "size" -> PackageBench.run(subject.home().getParent());
             case "render" -> RenderBench.run(subject);
             case "release" -> ReleaseBench.run(subject);
             case "footprint" -> FootprintBench.run(subject);

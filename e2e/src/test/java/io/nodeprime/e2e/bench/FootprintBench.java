@@ -9,8 +9,10 @@ import io.nodeprime.e2e.harness.TestMachine;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /** One long-lived agent: its memory after hours' worth of events, then its cost at rest. */
@@ -23,7 +25,13 @@ final class FootprintBench {
   private static final int STATUSES_A_REPAIR = 120;
   private static final int IMAGES = 50;
   private static final Duration REST = Duration.ofMinutes(3);
-  private static final double FLAT_MIB = 2;
+
+  /** A kubelet's events are at least this far apart, and the agent tidies up between them. */
+  private static final Duration SETTLE = Duration.ofSeconds(10);
+
+  private static final double ANONYMOUS_MIB = 28;
+  private static final double RESIDENT_MIB = 64;
+  private static final double FLAT_MIB = 1;
 
   private FootprintBench() {}
 
@@ -43,22 +51,52 @@ final class FootprintBench {
       machine.awaitReleased();
       Usage usage = new Usage(agent.process().pid());
       List<Double> resident = new ArrayList<>();
-      double dirty = 0;
-      for (int hour = 0; hour < HOURS; hour++) {
+      List<Double> anonymous = new ArrayList<>();
+      for (int hour = 1; hour <= HOURS; hour++) {
         anHour(plane, machine, hour);
-        resident.add(usage.mebibytes("Rss"));
-        dirty = usage.mebibytes("Private_Dirty");
+        if (hour == 1 || hour == HOURS / 2 || hour == HOURS) {
+          Thread.sleep(SETTLE.toMillis());
+          resident.add(usage.mebibytes("Rss"));
+          anonymous.add(usage.mebibytes("Anonymous"));
+        }
       }
-      double last = resident.get(HOURS - 1);
-      Row memory =
-          new Row(
-              "Agent memory after an hour's worth of events",
-              "at most 80 MiB resident, and flat",
-              "%.1f MiB; %.1f after %d hours' worth and %.1f after %d, of which %.1f private and dirty"
-                  .formatted(
-                      resident.get(0), resident.get(HOURS / 2 - 1), HOURS / 2, last, HOURS, dirty),
-              last <= 80 && last - resident.get(HOURS / 2 - 1) <= FLAT_MIB);
-      return List.of(memory, atRest(plane, usage));
+      return List.of(
+          memory("anonymous", anonymous, ANONYMOUS_MIB),
+          memory("resident", resident, RESIDENT_MIB),
+          atRest(plane, usage),
+          once(plane, subject));
+    }
+  }
+
+  private static Row memory(String kind, List<Double> sizes, double target) {
+    return new Row(
+        "Agent memory at rest, " + kind,
+        "at most %.0f MiB, and flat".formatted(target),
+        "%.1f MiB after an hour's worth of events, %.1f after %d and %.1f after %d"
+            .formatted(sizes.get(0), sizes.get(1), HOURS / 2, sizes.get(2), HOURS),
+        Collections.max(sizes) <= target && sizes.get(2) - sizes.get(1) <= FLAT_MIB);
+  }
+
+  private static Row once(ControlPlane plane, Subject subject) throws InterruptedException {
+    try (TestMachine machine =
+            new TestMachine(plane, "once", Subject.SPEC + "sync: Once\n")
+                .publish()
+                .register()
+                .reportReady();
+        Daemon agent = subject.startAgent(machine)) {
+      machine.kubelet().patchStatus(Subject.GPU_APPEARS);
+      machine.awaitReleased();
+      long released = System.nanoTime();
+      boolean gone = agent.process().waitFor(2, TimeUnit.MINUTES);
+      long seconds = Math.round((System.nanoTime() - released) / 1e9);
+      return new Row(
+          "Agent memory at rest under `sync: Once`",
+          "no process",
+          gone
+              ? "none: it exits with %d, %d s after the release"
+                  .formatted(agent.process().exitValue(), seconds)
+              : "it still runs %d s after the release".formatted(seconds),
+          gone && agent.process().exitValue() == 0);
     }
   }
 

@@ -80,10 +80,10 @@ final class ReleaseBench {
     double ratio = release.median() / bare.median();
     return new Row(
         "Last gate passing to taint gone",
-        "median at most 4× two bare PATCHes",
+        "median at most 1.5× two bare PATCHes",
         "%.1f ms against %.1f ms: %.1f×; p99 %.1f ms"
             .formatted(release.median(), bare.median(), ratio, release.percentile(99)),
-        ratio <= 4);
+        ratio <= 1.5);
   }
 
   private Row start() {

@@ -52,9 +52,9 @@ final class RenderBench {
     return List.of(
         new Row(
             "Cold `render`, wall time",
-            "at most 5× `kubeadm config validate`",
+            "at most 3.5× `kubeadm config validate`",
             "%.0f ms against %.0f ms: %.1f×".formatted(ours.median(), kubeadm.median(), ratio),
-            ratio <= 5));
+            ratio <= 3.5));
   }
 
   /** From start to exit, with nothing of the harness's own in between. */

@@ -6,10 +6,14 @@
   <parent>
     <groupId>io.nodeprime</groupId>
     <artifactId>nodeprime-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>nodeprime-packaging</artifactId>
   <description>Build tools behind bin/nodeprime and scripts/package. None of this is shipped.</description>
+
+  <properties>
+    <asm.version>9.10.1</asm.version>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -33,7 +37,12 @@
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
-      <version>9.10.1</version>
+      <version>${asm.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>${asm.version}</version>
     </dependency>
   </dependencies>
 
@@ -53,7 +62,7 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
-                  <artifact>org.ow2.asm:asm</artifact>
+                  <artifact>org.ow2.asm:*</artifact>
                   <includes>
                     <include>org/**</include>
                   </includes>

@@ -171,26 +171,32 @@ public record AdminLogin(
     if (!Files.isReadable(file)) {
       throw new IOException(file + ": no such file, or it may not be read; check --kubeconfig");
     }
+    String text =
+        new String(Files.readAllBytes(file), StandardCharsets.UTF_8).replaceFirst("^\ufeff", "");
+    if (text.isBlank()) {
+      return new io.fabric8.kubernetes.api.model.Config();
+    }
+    // fabric8 takes any text that starts with a brace for JSON, where kubectl reads it as YAML.
+    boolean flowStyle = text.stripLeading().startsWith("{") && Json.read(text).isNull();
     try {
-      // fabric8 takes any text that starts with a brace for JSON, where kubectl reads it as YAML.
-      String text =
-          new String(Files.readAllBytes(file), StandardCharsets.UTF_8).replaceFirst("^\ufeff", "");
-      if (text.stripLeading().startsWith("{") && Json.read(text).isNull()) {
-        return locatedIn(file, KubeConfigUtils.parseConfigFromString("---\n" + text));
-      }
-      return text.isEmpty()
-          ? new io.fabric8.kubernetes.api.model.Config()
-          : KubeConfigUtils.parseConfig(file.toAbsolutePath().toFile());
+      return locatedIn(
+          file, KubeConfigUtils.parseConfigFromString(flowStyle ? "---\n" + text : text));
     } catch (RuntimeException notYaml) {
       throw new IOException(
           file + ": not a readable kubeconfig; check it with kubectl config view");
     }
   }
 
-  /** Notes the file as {@code parseConfig} does, since relative paths start from there. */
+  /**
+   * Notes the file as fabric8's own reader of files does, since relative paths start from there.
+   */
   private static io.fabric8.kubernetes.api.model.Config locatedIn(
       Path path, io.fabric8.kubernetes.api.model.Config config) {
     File file = path.toAbsolutePath().toFile();
+    // kubectl writes null for a list that is empty.
+    config.setContexts(Objects.requireNonNullElse(config.getContexts(), List.of()));
+    config.setClusters(Objects.requireNonNullElse(config.getClusters(), List.of()));
+    config.setUsers(Objects.requireNonNullElse(config.getUsers(), List.of()));
     String key = "KUBERNETES_CONFIG_%s_FILE_KEY";
     config.getContexts().forEach(it -> it.setAdditionalProperty(key.formatted("CONTEXT"), file));
     config.getClusters().forEach(it -> it.setAdditionalProperty(key.formatted("CLUSTER"), file));

@@ -60,6 +60,15 @@ class AdminLoginTest {
   }
 
   @Test
+  void aFileThatKubectlWroteWithNothingInItAddsNothing() throws IOException {
+    Path bare =
+        Files.writeString(dir.resolve("bare"), "clusters: null\ncontexts: null\nusers: null\n");
+    Map<String, String> both = Map.of("KUBECONFIG", bare + ":" + kubeconfig("b", "prod", 2));
+
+    assertThat(port(Optional.empty(), Optional.empty(), both)).isEqualTo(2);
+  }
+
+  @Test
   void aMissingOrBrokenFileIsNamedWithoutItsContent() throws IOException {
     Path broken = Files.writeString(dir.resolve("broken"), "users: [{user: {token: hunter2 ]");
 

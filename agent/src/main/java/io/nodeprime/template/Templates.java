@@ -51,7 +51,8 @@ public final class Templates {
         && !Files.notExists(overrides.resolve(name), LinkOption.NOFOLLOW_LINKS);
   }
 
-  private static Configuration configure(Path overrides) throws IOException {
+  /** Synchronized, since FreeMarker's static initializers refer to each other. */
+  private static synchronized Configuration configure(Path overrides) throws IOException {
     Configuration configuration = new Configuration(Configuration.VERSION_2_3_34);
     TemplateLoader builtIn = new ClassTemplateLoader(Templates.class, "/io/nodeprime/templates");
     configuration.setTemplateLoader(

@@ -54,8 +54,8 @@ else
 fi
 
 # A cache names its jar through this descriptor. If the name led nowhere, as the builder's path
-# would, the JVM would look for it again for every class.
-exec 9<"$home/lib"
+# would, the JVM would look for it again for every class. A caller may hold a lock on it, though.
+[ -e /proc/self/fd/9 ] || exec 9<"$home/lib"
 
 # Options meant for the machine's other Java programs would clash with these.
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS

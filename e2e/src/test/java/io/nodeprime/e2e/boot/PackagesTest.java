@@ -74,6 +74,16 @@ class PackagesTest {
   }
 
   @Test
+  void theLauncherLeavesACallersDescriptorNineAloneAndStillUsesItsCache() {
+    Path launcher = unpack().resolve("bin/nodeprime");
+    String script = "exec 9<'%s'; exec '%s' validate -c '%s' --instance-data /proc/self/fd/9";
+    Path held = scratch.write("held.json", "{}");
+
+    assertThat(run("env", Packages.LOG_CLASSES, "sh", "-c", script.formatted(held, launcher, GPU)))
+        .contains("class gpu is valid", Packages.CACHE_IN_USE);
+  }
+
+  @Test
   void theLaunchersHeapTakesFiveMegabytesOfInput() throws IOException {
     StringBuilder pools = new StringBuilder(Files.readString(GPU));
     for (int i = 0; pools.length() < 5_000_000; i++) {

@@ -58,7 +58,10 @@ final class RaceBench {
     }
     return result.way() == Way.NODEPRIME
         ? new Row(
-            measure, "no pod misplaced", measured, result.wrongPool() + result.tooEarly() == 0)
+            measure,
+            "no pod misplaced; p99 under 1 s",
+            measured,
+            result.wrongPool() + result.tooEarly() == 0 && result.waits().percentile(99) < 1000)
         : Row.forComparison(measure, measured);
   }
 
@@ -79,7 +82,8 @@ final class RaceBench {
     }
     return new Row(
         "Requests for each node",
-        "the same at each size; no list or watch wider than one node and its class",
+        (ours.size() > 1 ? "the same at each size; " : "")
+            + "no list or watch wider than one node and its class",
         String.join("; ", parts) + "; " + wide + " wider",
         wide == 0 && medians.stream().distinct().count() == 1);
   }

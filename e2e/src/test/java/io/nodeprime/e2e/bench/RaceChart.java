@@ -5,11 +5,12 @@ import java.util.List;
 
 /** Draws the races of one size as SVG: who misplaced pods, and how long ready nodes waited. */
 final class RaceChart {
-  private static final int WIDTH = 800;
-  private static final int LEFT = 310;
-  private static final int LONGEST_BAR = 290;
+  private static final int WIDTH = 860;
+  private static final int LEFT = 300;
+  private static final int LONGEST_BAR = 270;
   private static final int LINE = 26;
   private static final String TRACK = "#eaeef2";
+  private static final String GREY = "#b6bec7";
   private static final String DARK_RED = "#a4262c";
   private static final String ORANGE = "#f0a35e";
   private static final String DARK_BLUE = "#1f5fa8";
@@ -38,7 +39,7 @@ final class RaceChart {
   private void misplaced(List<Result> results) {
     Result any = results.get(0);
     heading("Misplaced pods, of %,d, as %,d nodes join".formatted(any.pods(), any.nodes()));
-    legend(DARK_RED, "on the wrong pool", ORANGE, "too early");
+    legend(List.of(DARK_RED, ORANGE), List.of("wrong pool", "too early"));
     for (Result result : results) {
       row(result, "%,d wrong pool, %,d too early".formatted(result.wrongPool(), result.tooEarly()));
       bar((result.wrongPool() + result.tooEarly()) / (double) result.pods(), ORANGE);
@@ -49,10 +50,15 @@ final class RaceChart {
   private void waits(List<Result> results) {
     y += LINE / 2;
     heading("A node's wait from ready to released");
-    legend(DARK_BLUE, "p50", LIGHT_BLUE, "p99");
+    legend(List.of(DARK_BLUE, LIGHT_BLUE, GREY), List.of("p50", "p99", "longest"));
     for (Result result : results) {
       Samples waits = result.waits();
-      row(result, "p50 %,.0f ms, p99 %,.0f ms".formatted(waits.median(), waits.percentile(99)));
+      row(
+          result,
+          "p50 %s, p99 %s, longest %s"
+              .formatted(
+                  time(waits.median()), time(waits.percentile(99)), time(waits.percentile(100))));
+      bar(Math.log10(waits.percentile(100)) / DECADES, GREY);
       bar(Math.log10(waits.percentile(99)) / DECADES, LIGHT_BLUE);
       bar(Math.log10(waits.median()) / DECADES, DARK_BLUE);
     }
@@ -68,12 +74,17 @@ final class RaceChart {
     text(16, " font-size='16' font-weight='bold'", title);
   }
 
-  private void legend(String colour, String meaning, String otherColour, String otherMeaning) {
+  private void legend(List<String> colours, List<String> meanings) {
     y += LINE - 4;
-    box(LEFT, 18, colour);
-    text(LEFT + 24, "", meaning);
-    box(LEFT + LONGEST_BAR / 2, 18, otherColour);
-    text(LEFT + LONGEST_BAR / 2 + 24, "", otherMeaning);
+    for (int i = 0; i < colours.size(); i++) {
+      int x = LEFT + i * LONGEST_BAR / colours.size();
+      box(x, 18, colours.get(i));
+      text(x + 24, "", meanings.get(i));
+    }
+  }
+
+  private static String time(double millis) {
+    return millis < 1000 ? "%.0f ms".formatted(millis) : "%.1f s".formatted(millis / 1000);
   }
 
   private void row(Result result, String figures) {

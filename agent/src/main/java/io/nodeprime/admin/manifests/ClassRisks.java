@@ -115,7 +115,8 @@ public final class ClassRisks {
         + ": a change to "
         + String.join(", ", fields)
         + " needs new machines, or new files on them, and does not reach nodes by publishing"
-        + (fields.contains("startup.gates") || fields.contains("startup.timeout")
+        + ((fields.contains("startup.gates") || fields.contains("startup.timeout"))
+                && !fields.contains("startup.followPublished")
             ? "; see startup.followPublished"
             : "")
         + (fields.contains("startup.taint")

@@ -10,6 +10,7 @@ import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
 import java.nio.file.Path;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -70,9 +71,12 @@ class GrantTest {
   void aGrantWithoutItsPolicyIsFoundByADryRunAndWarnedOfUntilThePolicyIsBack() {
     try (TestMachine machine =
         new TestMachine(plane, "no-policy", GPU).publish().register().reportReady()) {
-      plane.kubectl("", "delete", "validatingadmissionpolicybinding", "nodeprime-delegate").ok();
       DelegateUse use = new DelegateUse(machine);
-      Wait.patiently().until(() -> use.act(node -> {}).isSuccessful());
+      // The server loads policies late. Unless it has been seen to refuse, it may be yet to start.
+      Wait.patiently()
+          .until(() -> use.act(GrantTest::stray).body().contains("'nodeprime-delegate'"));
+      plane.kubectl("", "delete", "validatingadmissionpolicybinding", "nodeprime-delegate").ok();
+      Wait.patiently().until(() -> use.act(GrantTest::stray).isSuccessful());
       machine.startAgent();
 
       Node node = machine.awaitMessage("SECURITY");
@@ -150,5 +154,9 @@ class GrantTest {
     assertThat(yaml.lastIndexOf("kind: ValidatingAdmissionPolicyBinding"))
         .isPositive()
         .isLessThan(yaml.indexOf("kind: ClusterRole"));
+  }
+
+  private static void stray(Node node) {
+    node.getMetadata().getAnnotations().put("example.com/stray", UUID.randomUUID().toString());
   }
 }

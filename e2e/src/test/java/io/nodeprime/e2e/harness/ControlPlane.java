@@ -248,6 +248,15 @@ public final class ControlPlane implements AutoCloseable {
 
   @Override
   public void close() {
+    // Kubernetes has data races that end the server. Its log is about to be deleted.
+    if (apiServer != null && !apiServer.process().isAlive()) {
+      apiServer
+          .log()
+          .lines()
+          .dropWhile(line -> !line.startsWith("fatal error:") && !line.startsWith("panic:"))
+          .limit(30)
+          .forEach(line -> System.err.println("kube-apiserver crashed: " + line));
+    }
     admin.close();
     daemons.forEach(Daemon::close);
     scratch.close();

@@ -8,10 +8,12 @@ import io.nodeprime.e2e.bench.Sightings.Sighting;
 import io.nodeprime.e2e.harness.AuditLog;
 import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Patches;
+import io.nodeprime.e2e.harness.SteppedClock;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -84,6 +86,7 @@ final class Race {
   private final Way way;
   private final int crashAt;
   private final List<TestMachine> machines = new ArrayList<>();
+  private final Map<TestMachine, SteppedClock> agentClocks = new HashMap<>();
   private final List<String> intruders = new ArrayList<>();
   private final Predicate<Node> ready = Race::hasGpu;
   private final Predicate<Node> finished = this::isFinished;
@@ -181,10 +184,7 @@ final class Race {
       machines.add(machine);
       machine.root().write(TestMachine.CLASS_FILE, yaml);
       if (way == Way.NODEPRIME) {
-        machine.startAgent();
-        Wait.patiently()
-            .pollInterval(Duration.ofMillis(5))
-            .until(() -> machine.log().contains("to register"));
+        startAhead(machine);
       }
     }
     return switch (way) {
@@ -196,6 +196,21 @@ final class Race {
               "--register-with-taints=" + GPU_TAINT + "," + TestMachine.STARTUP);
       case NODEPRIME -> machines.get(0).kubeletArgs();
     };
+  }
+
+  /**
+   * Until its Node registers, an agent looks for the kubelet's unit every few seconds. A thousand
+   * doing so would fill the cores that they share with the control plane, so each sleeps until
+   * then.
+   */
+  private void startAhead(TestMachine machine) {
+    SteppedClock agentClock = new SteppedClock(machine);
+    agentClock.holdTimers(true);
+    agentClocks.put(machine, agentClock);
+    machine.startAgentOf(agentClock.agent());
+    Wait.patiently()
+        .pollInterval(Duration.ofMillis(5))
+        .until(() -> machine.log().contains("to register"));
   }
 
   private CompletableFuture<Void> boot(int index, List<String> flags, ExecutorService clock) {
@@ -214,6 +229,9 @@ final class Race {
             .formatted(machine.bootId());
     Runnable register =
         () -> {
+          if (way == Way.NODEPRIME) {
+            agentClocks.get(machine).holdTimers(false);
+          }
           arrivals.forEach(pod -> plane.admin().pods().resource(pod).create());
           plane.admin().nodes().resource(machine.kubelet().nodeFrom(flags)).create();
         };

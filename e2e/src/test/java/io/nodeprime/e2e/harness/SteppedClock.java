@@ -20,12 +20,13 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 
 /**
- * A machine's real clock, but for a time of day that a test sets wrong. The agent runs in this JVM
- * with it, because a test may not set the host's.
+ * A machine's real clock, but for a time of day that a test sets wrong, and timers that it holds
+ * back. The agent runs in this JVM with it, because a test may not set the host's.
  */
 public final class SteppedClock implements io.nodeprime.host.Clock {
   private final SystemClock real;
   private volatile Duration error = Duration.ZERO;
+  private volatile boolean timersHeld;
 
   public SteppedClock(TestMachine machine) {
     try {
@@ -38,6 +39,11 @@ public final class SteppedClock implements io.nodeprime.host.Clock {
   /** Makes it this much ahead of the true time. */
   public void set(Duration ahead) {
     error = ahead;
+  }
+
+  /** An agent that goes to sleep while they are held is woken by news alone. */
+  public void holdTimers(boolean held) {
+    timersHeld = held;
   }
 
   /** The time of day that the machine's kubelet would write. */
@@ -95,6 +101,10 @@ public final class SteppedClock implements io.nodeprime.host.Clock {
 
   @Override
   public boolean await(Semaphore signal, Duration until) throws InterruptedException {
+    if (timersHeld) {
+      signal.acquire();
+      return true;
+    }
     return real.await(signal, until);
   }
 }

@@ -16,16 +16,18 @@ import java.util.Optional;
 final class Container implements AutoCloseable {
   private static final String SEED = "/var/lib/cloud/seed/nocloud/";
 
+  private final Cgroup cgroup;
   private final Daemon nspawn;
 
   private Container(GuestImage image, String... bootOptions) {
+    String name = image.scratch().path().getFileName().toString();
     List<String> command =
         new ArrayList<>(
             List.of(
                 "systemd-nspawn",
                 "--boot",
                 "--directory=" + image.root(),
-                "--machine=" + image.scratch().path().getFileName(),
+                "--machine=" + name,
                 "--private-network",
                 "--register=no",
                 "--keep-unit",
@@ -33,9 +35,10 @@ final class Container implements AutoCloseable {
                 "--resolv-conf=off",
                 "--console=read-only"));
     command.addAll(List.of(bootOptions));
+    cgroup = new Cgroup(name);
     nspawn =
         new Daemon(
-            command,
+            cgroup.running(command),
             image.scratch().resolve("console"),
             Map.of("SYSTEMD_NSPAWN_UNIFIED_HIERARCHY", "1"));
   }
@@ -136,10 +139,9 @@ final class Container implements AutoCloseable {
   @Override
   public void close() {
     init().ifPresent(ProcessHandle::destroyForcibly);
-    try {
+    try (cgroup;
+        nspawn) {
       nspawn.awaitExit();
-    } finally {
-      nspawn.close();
     }
   }
 

@@ -15,9 +15,11 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The real kubelet, started as nodeadm starts it, with a token from an exec plugin. */
 @Tag("boot")
+@Isolated("an emulated machine needs every core")
 class EksBootTest {
   private static final String NODE = "i-0123456789abcdef0";
   private static final String GPU_TAINT = "nvidia.com/gpu=present:NoSchedule";

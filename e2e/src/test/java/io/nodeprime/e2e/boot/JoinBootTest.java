@@ -25,11 +25,13 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /**
  * The whole promise, on a guest with a real kernel, systemd, cloud-init, containerd and kubelet.
  */
 @Tag("boot")
+@Isolated("an emulated machine needs every core")
 class JoinBootTest {
   private static final Path CLASS = Tools.CHECKOUT.resolve("cloud-init/classes/worker.yaml");
   private static final Path EXAMPLE = Tools.CHECKOUT.resolve("cloud-init/kubeadm.yaml");

@@ -97,7 +97,8 @@ after_install() {
   mkdir -p "${link%/*}"
   ln -sfn /usr/lib/systemd/system/nodeprime.service "$link"
   hook_named_unit
-  booted || has_class || echo "nodeprime: the kubelet will not start until /etc/nodeprime holds a machine class"
+  booted || has_class || [ -n "${NODEPRIME_BAKING:-}" ] ||
+    echo "nodeprime: the kubelet will not start until /etc/nodeprime holds a machine class"
   if booted; then
     # This finds a kubelet unit of another name, and on a joined node tries its next start.
     if ! /usr/bin/nodeprime install >/dev/null && has_joined; then mask_drop_ins; fi

@@ -58,13 +58,16 @@ final class GuestImage implements AutoCloseable {
     return scratch;
   }
 
-  /** Follows the shipped chroot recipe, which ends with {@code install --check}. */
-  void bake(Path pack, Path... classes) {
+  /**
+   * Follows the shipped chroot recipe, which ends with {@code install --check}, and gives its
+   * output.
+   */
+  String bake(Path pack, Path... classes) {
     List<Object> command =
         new ArrayList<>(
             List.of(Tools.CHECKOUT.resolve("packaging/image/bake-chroot"), root(), pack));
     command.addAll(List.of(classes));
-    Outcome.of(command).ok();
+    return Outcome.of(command).ok();
   }
 
   Path write(String machinePath, String text) {

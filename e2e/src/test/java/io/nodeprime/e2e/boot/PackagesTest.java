@@ -110,6 +110,18 @@ class PackagesTest {
   }
 
   @Test
+  void aMissingClassIsWarnedOfByThePackageButNotWhileOneIsBeingBakedIn() {
+    try (GuestImage image = new GuestImage(GuestImage.DEBIAN_12, "container")) {
+      image.add(Packages.deb(), "/nodeprime.deb");
+      assertThat(image.chroot("dpkg -i /nodeprime.deb").ok()).contains("will not start");
+
+      assertThat(image.bake(Packages.deb(), GPU))
+          .contains("is sound")
+          .doesNotContain("will not start");
+    }
+  }
+
+  @Test
   void thePackagesComeWithManualsChecksumsAndABillOfMaterialsAndNoBuildPath() throws IOException {
     sh("dpkg-deb -x '%s' deb".formatted(Packages.deb()));
     sh("cd '%s'; sha256sum -c SHA256SUMS".formatted(Packages.deb().getParent()));

@@ -47,7 +47,6 @@ spec:
           metadata:
             name: gpu
           spec:
-            sync: UntilReady
             labels:
               team: ml
             taints:

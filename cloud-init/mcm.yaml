@@ -16,8 +16,8 @@ stringData:
           metadata:
             name: gpu
           spec:
-            # MCM makes every later change.
-            sync: UntilReady
+            # From the MachineDeployment's nodeTemplate. It stands in until MCM has applied that.
+            owner: {kind: MCM, labels: [team], taints: ["nvidia.com/gpu:NoSchedule"]}
             labels:
               team: ml
             taints:

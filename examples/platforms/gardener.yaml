@@ -9,8 +9,6 @@ kind: MachineClass
 metadata:
   name: general
 spec:
-  # Gardener makes every later change, from the Shoot.
-  sync: UntilReady
   startup:
     gates:
       - systemdUnit: containerd.service
@@ -20,7 +18,6 @@ kind: MachineClass
 metadata:
   name: gpu
 spec:
-  sync: UntilReady
   labels:
     team: ml
   taints:

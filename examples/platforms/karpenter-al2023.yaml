@@ -68,7 +68,12 @@ spec:
           - nvidia.com/gpu=present:NoSchedule
         initialTaints:
           - karpenter.sh/unregistered=:NoExecute
-        sync: UntilReady
+        owner:
+          kind: Karpenter
+          labels:
+            - team
+          taints:
+            - nvidia.com/gpu:NoSchedule
         startup:
           taint: nodeprime.io/uninitialized=:NoSchedule
           gates:

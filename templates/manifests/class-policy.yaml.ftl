@@ -44,6 +44,7 @@ spec:
 <@p.rule "the taint to be removed is not nodeprime's, nor a startup or retired taint of the published class">
       variables.removedTaints.all(t, ${p.slot} in variables.listedSlots + variables.permanentSlots + variables.startupSlots
       || ${p.text} in variables.retiredTaints + ['${unhealthy}']
+      || ${p.slot} in variables.retiredSlots
       || 'taint:' + ${p.text} in variables.oldOwned)
 </@p.rule>
 <@p.rule "the published class does not list the label to be set">

@@ -6,6 +6,5 @@ spec:
   labels: {team: ml}
   taints: ["nvidia.com/gpu=present:NoSchedule"]
   startup:
-    followPublished: true
     gates:
       - resource: nvidia.com/gpu

@@ -16,12 +16,21 @@ data:
     annotations: {}
     taints:
       - example.com/batch=true:NoSchedule
+  gates.yaml: |
+    format: 1
+    gates:
+      - condition:
+          type: Ready
+          status: "True"
+        timeout: "15m"
+        onTimeout: Hold
+  extras.yaml: |
+    format: 1
   machine.yaml: |
     format: 1
     sync: Always
     startupTaints: []
-    checksums:
-      startup.timeout: "93a7a2"
+    checksums: {}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

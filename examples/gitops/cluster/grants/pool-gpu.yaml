@@ -29,12 +29,13 @@ data:
           atLeast: 1
         timeout: "15m"
         onTimeout: Hold
+  extras.yaml: |
+    format: 1
   machine.yaml: |
     format: 1
     sync: Always
     startupTaints: []
-    checksums:
-      startup.followPublished: b5bea4
+    checksums: {}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -64,6 +64,9 @@ spec:
   - name: retiredTaints
     expression: >-
       []
+  - name: retiredSlots
+    expression: >-
+      []
   - name: labels
     expression: >-
       []
@@ -103,6 +106,7 @@ spec:
     expression: >-
       variables.removedTaints.all(t, t.key + ':' + t.effect in variables.listedSlots + variables.permanentSlots + variables.startupSlots
       || t.key + '=' + t.?value.orValue('') + ':' + t.effect in variables.retiredTaints + ['nodeprime.io/unhealthy=:NoSchedule']
+      || t.key + ':' + t.effect in variables.retiredSlots
       || 'taint:' + t.key + '=' + t.?value.orValue('') + ':' + t.effect in variables.oldOwned)
   - reason: Forbidden
     message: "the published class does not list the label to be set"

@@ -93,7 +93,7 @@ class ArchitectureTest {
 
   @Test
   void theModelTheDecisionAndItsPacingTouchNeitherClockNorClusterNorDisk() {
-    String[] pure = ours("machineclass", "node.view", "node.decision", "node.pacing");
+    String[] pure = ours("machineclass", "node.view", "node.owner", "node.decision", "node.pacing");
     classes()
         .that()
         .resideInAnyPackage(pure)

@@ -4,4 +4,4 @@ metadata:
   name: prod-web-b7k2p
 spec:
   taints: [web:NoSchedule]
-  sync: UntilReady
+  owner: {kind: ClusterAPI, taints: ["web:NoSchedule"]}

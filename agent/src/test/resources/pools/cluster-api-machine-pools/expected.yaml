@@ -5,7 +5,7 @@ metadata:
 spec:
   labels: {node-role.kubernetes.io/cheap: ""}
   taints: [cheap=yes:NoSchedule]
-  sync: UntilReady
+  owner: {kind: ClusterAPI, labels: [node-role.kubernetes.io/cheap]}
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
@@ -14,7 +14,7 @@ metadata:
 spec:
   labels: {cloud: aws}
   taints: [cloud=aws:NoExecute]
-  sync: UntilReady
+  owner: {kind: ClusterAPI}
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
@@ -23,7 +23,7 @@ metadata:
 spec:
   labels: {cloud: azure}
   taints: [cloud=azure:NoSchedule]
-  sync: UntilReady
+  owner: {kind: ClusterAPI}
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
@@ -32,4 +32,4 @@ metadata:
 spec:
   labels: {cloud: gcp}
   taints: [cloud=gcp:NoSchedule]
-  sync: UntilReady
+  owner: {kind: ClusterAPI}

@@ -5,4 +5,4 @@ metadata:
 spec:
   labels: {node-role.kubernetes.io/worker: ""}
   taints: [edge:NoSchedule]
-  sync: UntilReady
+  owner: {kind: ClusterAPI, labels: [node-role.kubernetes.io/worker]}

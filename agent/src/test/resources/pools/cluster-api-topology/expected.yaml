@@ -6,7 +6,7 @@ spec:
   labels: {disk: ssd, node.cluster.x-k8s.io/from: cluster}
   taints: [from=cluster:NoSchedule]
   initialTaints: [warm-up:NoSchedule]
-  sync: UntilReady
+  owner: {kind: ClusterAPI, labels: [node.cluster.x-k8s.io/from], taints: ["from:NoSchedule"]}
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
@@ -16,7 +16,7 @@ spec:
   labels: {disk: ssd, node.cluster.x-k8s.io/from: class}
   taints: [from=class:NoSchedule]
   initialTaints: [warm-up:NoSchedule]
-  sync: UntilReady
+  owner: {kind: ClusterAPI, labels: [node.cluster.x-k8s.io/from], taints: ["from:NoSchedule"]}
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
@@ -25,4 +25,4 @@ metadata:
 spec:
   labels: {disk: ssd}
   taints: [from=template:NoSchedule]
-  sync: UntilReady
+  owner: {kind: ClusterAPI}

@@ -11,7 +11,11 @@ spec:
   annotations: {node.cluster.x-k8s.io/note: synced}
   taints: [always=1:NoSchedule]
   initialTaints: [once:NoExecute, node.cloudprovider.kubernetes.io/uninitialized=true:NoSchedule]
-  sync: UntilReady
+  owner:
+    kind: ClusterAPI
+    labels: [node-role.kubernetes.io/worker, rack.node.cluster.x-k8s.io/row]
+    annotations: [node.cluster.x-k8s.io/note]
+    taints: ["always:NoSchedule"]
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
@@ -20,4 +24,3 @@ metadata:
 spec:
   labels: {a: "1", b: ""}
   taints: [a=1:NoSchedule, a:NoExecute]
-  sync: UntilReady

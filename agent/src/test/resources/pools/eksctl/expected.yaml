@@ -18,4 +18,3 @@ metadata:
 spec:
   labels: {role: build, size: large}
   taints: [managed=true:NoSchedule]
-  sync: UntilReady

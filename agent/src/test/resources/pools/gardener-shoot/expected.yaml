@@ -3,7 +3,7 @@ kind: MachineClass
 metadata:
   name: plain
 spec:
-  sync: UntilReady
+  owner: {kind: Gardener}
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
@@ -13,4 +13,4 @@ spec:
   labels: {tier: cache}
   annotations: {example.com/owner: Storage}
   taints: [tier=cache:NoSchedule]
-  sync: UntilReady
+  owner: {kind: Gardener, labels: [tier], annotations: [example.com/owner], taints: ["tier:NoSchedule"]}

@@ -6,11 +6,11 @@ spec:
   labels: {tier: cache}
   annotations: {example.com/owner: web}
   taints: [tier=cache:NoSchedule]
-  sync: UntilReady
+  owner: {kind: Gardener, labels: [tier], annotations: [example.com/owner], taints: ["tier:NoSchedule"]}
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
 metadata:
   name: bare
 spec:
-  sync: UntilReady
+  owner: {kind: Gardener}

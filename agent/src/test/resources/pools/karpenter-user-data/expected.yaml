@@ -6,4 +6,4 @@ spec:
   labels: {from: pool, disk: nvme}
   taints: [disk=nvme:NoSchedule]
   initialTaints: [warm-up:NoSchedule]
-  sync: UntilReady
+  owner: {kind: Karpenter, labels: [from]}

@@ -10,7 +10,7 @@ spec:
     - ebs.csi.aws.com/agent-not-ready:NoExecute
     - example.com/warming=true:NoSchedule
     - karpenter.sh/unregistered:NoExecute
-  sync: UntilReady
+  owner: {kind: Karpenter, labels: [billing], annotations: [example.com/owner], taints: ["spot:NoSchedule"]}
   startup:
     taint: example.com/hold:NoSchedule
     gates: [taintGone: karpenter.sh/unregistered, csiDriver: ebs.csi.aws.com]
@@ -21,3 +21,4 @@ metadata:
   name: old
 spec:
   startup: {taint: nodeprime.io/uninitialized=true:NoSchedule}
+  owner: {kind: Karpenter}

@@ -4,4 +4,3 @@ metadata:
   name: old
 spec:
   taints: [age=old:NoSchedule]
-  sync: UntilReady

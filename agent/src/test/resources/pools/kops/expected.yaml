@@ -5,4 +5,3 @@ metadata:
 spec:
   labels: {kops.k8s.io/instancegroup: nodes-a}
   taints: [dedicated=search:NoSchedule, spot:PreferNoSchedule]
-  sync: UntilReady

@@ -3,9 +3,9 @@ kind: MachineClass
 metadata:
   name: arm
 spec:
-  labels:
+  initialLabels:
     kubernetes.io/arch: arm64
     node.kubernetes.io/instance-type: m7g.large
     topology.kubernetes.io/region: eu-west-1
     topology.kubernetes.io/zone: eu-west-1b
-  sync: UntilReady
+  owner: {kind: MCM}

@@ -3,24 +3,22 @@ kind: MachineClass
 metadata:
   name: arm
 spec:
-  labels:
+  initialLabels:
     kubernetes.io/arch: arm64
     node.kubernetes.io/instance-type: c7g.metal
     topology.kubernetes.io/region: eu-west-1
     topology.kubernetes.io/zone: eu-west-1b
-  sync: UntilReady
+  owner: {kind: MCM}
 ---
 apiVersion: nodeprime.io/v1
 kind: MachineClass
 metadata:
   name: batch
 spec:
-  labels:
+  initialLabels:
     kubernetes.io/arch: arm64
     node.kubernetes.io/instance-type: m7g.large
     topology.kubernetes.io/region: eu-west-1
     topology.kubernetes.io/zone: eu-west-1b
-  initialAnnotations:
-    node.machine.sapcloud.io/last-applied-anno-labels-taints: '{"metadata":{"labels":{},"annotations":{}},"spec":{"taints":[{"key":"batch","effect":"NoSchedule"}]}}'
   taints: [batch:NoSchedule]
-  sync: UntilReady
+  owner: {kind: MCM, taints: ["batch:NoSchedule"]}

@@ -3,5 +3,5 @@ kind: MachineClass
 metadata:
   name: regional
 spec:
-  labels: {topology.kubernetes.io/region: northeurope}
-  sync: UntilReady
+  initialLabels: {topology.kubernetes.io/region: northeurope}
+  owner: {kind: MCM}

@@ -3,11 +3,17 @@ package io.nodeprime.machineclass;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.util.List;
+import java.util.Optional;
 
 /** What a gate looks at. */
 public sealed interface Check {
   /** The name shown in logs, status and on the Node. It leaves out what could be a credential. */
   String title();
+
+  /** What it looks at, without what it asks of that. A later gate replaces one of its subject. */
+  default String subject() {
+    return title();
+  }
 
   /** A check made on the machine rather than on a cluster object. */
   sealed interface Local extends Check {}
@@ -48,7 +54,25 @@ public sealed interface Check {
   record Condition(String type, String status) implements Check {
     @Override
     public String title() {
-      return "condition " + type + "=" + status;
+      return subject() + "=" + status;
+    }
+
+    @Override
+    public String subject() {
+      return "condition " + type;
+    }
+  }
+
+  /** The Node has this label, with this value if one is given. */
+  record Label(String key, Optional<String> value) implements Check {
+    @Override
+    public String title() {
+      return subject() + value.map("="::concat).orElse("");
+    }
+
+    @Override
+    public String subject() {
+      return "label " + key;
     }
   }
 

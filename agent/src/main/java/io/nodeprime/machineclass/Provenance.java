@@ -1,7 +1,12 @@
 package io.nodeprime.machineclass;
 
 import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
 import io.nodeprime.problem.Location;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -22,13 +27,71 @@ public record Provenance(
     LABEL,
     ANNOTATION,
     TAINT,
-    KUBELET_SETTING
+    GATE,
+    KUBELET_SETTING;
+
+    /** The kinds that stand on a Node. */
+    public static final List<Kind> ON_NODE = List.of(LABEL, ANNOTATION, TAINT);
+
+    /** Such as "label". */
+    public String noun() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Such as "labels". */
+    public String section() {
+      return noun() + "s";
+    }
   }
 
   /** A label or annotation by its key, or a taint of any sort by the text of its slot. */
   public record Entry(Kind kind, String key) {
     public static Entry label(String key) {
       return new Entry(Kind.LABEL, key);
+    }
+
+    public static Entry annotation(String key) {
+      return new Entry(Kind.ANNOTATION, key);
+    }
+
+    public static Entry gate(Gate gate) {
+      return new Entry(Kind.GATE, gate.check().subject());
+    }
+
+    /** The sorted keys of those entries that are of this kind. */
+    public static List<String> keysOf(Collection<Entry> entries, Kind kind) {
+      return entries.stream().filter(entry -> entry.kind == kind).map(Entry::key).sorted().toList();
+    }
+
+    /** The mapping, and the keys of these entries under "labels", "annotations" and "taints". */
+    public static Value.Mapping addKeys(Collection<Entry> entries, Value.Mapping mapping) {
+      Value.Mapping all = mapping;
+      for (Kind kind : Kind.ON_NODE) {
+        List<String> keys = keysOf(entries, kind);
+        all = keys.isEmpty() ? all : all.and(kind.section(), keys);
+      }
+      return all;
+    }
+
+    /** These labels, annotations and taints in one new map. A taint maps to its value. */
+    public static Map<Entry, String> all(
+        Map<String, String> labels, Map<String, String> annotations, Collection<Taint> taints) {
+      Map<Entry, String> all = new HashMap<>();
+      labels.forEach((key, value) -> all.put(label(key), value));
+      annotations.forEach((key, value) -> all.put(annotation(key), value));
+      taints.forEach(taint -> all.put(taint(taint), taint.value()));
+      return all;
+    }
+
+    /** For the entry of a taint: that taint, with this value. */
+    public Taint asTaint(String value) {
+      Taint.Slot slot = Taint.Slot.parse(key).orElseThrow();
+      return new Taint(slot.key(), value, slot.effect());
+    }
+
+    /** Whether a node needs the delegate to change it. */
+    public boolean isPrivileged() {
+      return kind == Kind.TAINT || (kind == Kind.LABEL && Names.isReservedLabel(key));
     }
 
     public static Entry taint(Taint taint) {
@@ -90,6 +153,11 @@ public record Provenance(
 
   public boolean isShared(Entry entry) {
     return of(entry).filter(Origin::shared).isPresent();
+  }
+
+  /** Whether the entry is this machine's own, so that no published class takes it away. */
+  boolean staysOnMachine(Entry entry) {
+    return isShared(entry) || isPerInstance(entry);
   }
 
   public boolean isPerInstance(Entry entry) {

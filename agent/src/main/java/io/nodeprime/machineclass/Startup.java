@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * How a new node waits and is released.
@@ -13,7 +12,7 @@ import java.util.stream.Stream;
  * @param taint empty when startup is disabled, so that nothing waits on the agent
  * @param optional keys of late labels and annotations that the node does not wait for
  * @param timeout counted from when this boot first saw the Node
- * @param onHeld the unit to start when a gate holds a node that was never released
+ * @param onHeld what to do when a gate holds a node that was never released
  * @param followPublished the gates that only read the cluster come from the published class
  */
 public record Startup(
@@ -22,7 +21,7 @@ public record Startup(
     Duration timeout,
     OnTimeout onTimeout,
     OnReboot onReboot,
-    Optional<String> onHeld,
+    Optional<OnHeld> onHeld,
     boolean followPublished,
     List<Gate> gates) {
   public static final Taint DEFAULT_TAINT =
@@ -40,7 +39,7 @@ public record Startup(
           OnTimeout.HOLD,
           OnReboot.KEEP,
           Optional.empty(),
-          false,
+          true,
           List.of());
 
   /** What a gate that is still failing at its deadline does to the node. */
@@ -54,6 +53,14 @@ public record Startup(
     KEEP,
     GATE
   }
+
+  /**
+   * How a held machine asks to be replaced. It has one of the two, or both.
+   *
+   * @param startUnit the systemd unit to start
+   * @param condition the type of the Node's condition to set to False
+   */
+  public record OnHeld(Optional<String> startUnit, Optional<String> condition) {}
 
   public Startup {
     optional = Set.copyOf(optional);
@@ -121,17 +128,6 @@ public record Startup(
                         gate.afterRelease(),
                         gate.failFor()))
             .toList();
-  }
-
-  /** With these in place of the gates that read the cluster, if the machine has agreed to that. */
-  public Startup following(List<Gate> published) {
-    return followPublished
-        ? withGates(
-            Stream.concat(
-                    published.stream().filter(gate -> !gate.isLocal()),
-                    gates.stream().filter(Gate::isLocal))
-                .toList())
-        : this;
   }
 
   public Duration timeoutOf(Gate gate) {

@@ -6,6 +6,11 @@ import java.util.Set;
 /** Keys that some other part of a cluster looks after. */
 public final class WellKnown {
   public static final String KARPENTER_UNREGISTERED = "karpenter.sh/unregistered";
+  public static final String CLUSTER_API_UNINITIALIZED = "node.cluster.x-k8s.io/uninitialized";
+
+  /** Gardener's machine-controller-manager keeps a Machine Pending while its Node has this. */
+  public static final Taint MCM_HOLD =
+      new Taint("node.gardener.cloud/critical-components-not-ready", "", Effect.NO_SCHEDULE);
 
   /** The annotation in which Gardener's machine-controller-manager lists what it put on a Node. */
   public static final String MCM_RECORD =
@@ -32,8 +37,8 @@ public final class WellKnown {
           "node.machine.sapcloud.io/instance-not-ready",
           "cni.istio.io/not-ready",
           KARPENTER_UNREGISTERED,
-          "node.cluster.x-k8s.io/uninitialized",
-          "node.gardener.cloud/critical-components-not-ready");
+          CLUSTER_API_UNINITIALIZED,
+          MCM_HOLD.key());
 
   /**
    * How the keys start that are set aside for taints which go away: by Cluster Autoscaler, by
@@ -56,6 +61,17 @@ public final class WellKnown {
           "weave.works/kured-node-reboot");
 
   private WellKnown() {}
+
+  /** The annotation in which Cluster API lists the keys of this kind that it put on a Node. */
+  public static String clusterApiRecord(Provenance.Kind kind) {
+    return "cluster.x-k8s.io/" + kind.section() + "-from-machine";
+  }
+
+  /** Whether a pool's owner lists its keys in this annotation. */
+  public static boolean isOwnersRecord(String key) {
+    return key.equals(MCM_RECORD)
+        || Provenance.Kind.ON_NODE.stream().map(WellKnown::clusterApiRecord).anyMatch(key::equals);
+  }
 
   /** Whether a controller adds and removes this taint as the node's state changes. */
   public static boolean isControllerTaint(String key) {

@@ -254,24 +254,9 @@ public final class Classes {
         }
       }
       MachineClass read = ClassReader.read(name, layers(name, facts), ownerLabels);
-      list.add(with(read, new Provenance(read.provenance().origins(), ownerLabels, template)));
+      list.add(read.with(new Provenance(read.provenance().origins(), ownerLabels, template)));
     }
     return this;
-  }
-
-  private static MachineClass with(MachineClass read, Provenance provenance) {
-    return new MachineClass(
-        read.name(),
-        read.labels(),
-        read.annotations(),
-        read.initialAnnotations(),
-        read.taints(),
-        read.initialTaints(),
-        read.retiredTaints(),
-        read.sync(),
-        read.startup(),
-        read.kubelet(),
-        provenance);
   }
 
   Layers layers(String name, Facts facts) {

@@ -5,7 +5,6 @@ import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.document.Value.Sequence;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.machineclass.MachineClass;
-import io.nodeprime.machineclass.Sync;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.source.facts.Facts;
 import io.nodeprime.source.pool.PoolObject;
@@ -82,15 +81,12 @@ public record Conversion(String yaml, List<String> leftOut) {
   }
 
   /**
-   * A pool file's {@code sync} and initial taints give way to a native document's {@code sync} and
-   * startup taint. Once printed as a native document they no longer would, so they are dropped
-   * here.
+   * A pool file's initial taints give way to a native document's startup taint. Once printed as a
+   * native document they no longer would, so they are dropped here.
    */
   private static Map<String, Object> settle(ClassDocument layer, MachineClass whole) {
     Map<String, Object> spec = new LinkedHashMap<>(layer.spec().map());
-    if (whole.sync() != Sync.UNTIL_READY) {
-      spec.remove("sync");
-    }
+
     Optional<Taint.Slot> startupSlot = whole.startup().taint().map(Taint::slot);
     if (startupSlot.isPresent() && spec.get("initialTaints") instanceof Sequence list) {
       spec.put(

@@ -144,11 +144,7 @@ final class EmbeddedClasses {
                         && named(machine, Optional.empty()).isEmpty());
   }
 
-  /**
-   * Gives each class its own copy of the nameless documents and of the layers that it extends. A
-   * class that says nothing of {@code sync} has the default, whatever the pool file around it would
-   * imply.
-   */
+  /** Gives each class its own copy of the nameless documents and of the layers that it extends. */
   private static List<ClassDocument> flattened(List<ClassDocument> documents) {
     Problems faults = new Problems();
     Lineage lineage = new Lineage(documents, faults);
@@ -157,14 +153,13 @@ final class EmbeddedClasses {
     List<ClassDocument> flat = new ArrayList<>();
     for (String name : names) {
       List<ClassDocument> own = lineage.layers(name).stream().map(documents::get).toList();
-      boolean syncs = own.stream().anyMatch(each -> each.spec().has("sync") || !each.isNative());
+
       for (ClassDocument each : own) {
         Value spec = each.spec();
         if (spec instanceof Value.Mapping fields && each.isNative()) {
           Map<String, Value.Entry> kept = new LinkedHashMap<>(fields.entries());
           kept.keySet().removeAll(List.of("extends", "abstract"));
-          Value.Mapping plain = new Value.Mapping(fields.location(), kept);
-          spec = syncs ? plain : plain.and("sync", "Always");
+          spec = new Value.Mapping(fields.location(), kept);
         }
         flat.add(new ClassDocument(Optional.of(name), spec, each.translation()));
       }

@@ -8,6 +8,7 @@ import io.nodeprime.host.ManualClock;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
 import io.nodeprime.machineclass.Delegate;
+import io.nodeprime.machineclass.DroppedTaints;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.node.client.KubeconfigFuzz;
@@ -85,6 +86,7 @@ public final class FuzzTargets {
           new Observation(
               CLASS,
               Optional.of(PublishedClass.of(CLASS)),
+              DroppedTaints.NONE,
               true,
               node.view(),
               ManualClock.BOOT,
@@ -136,7 +138,7 @@ public final class FuzzTargets {
         input);
     Files.write(root.resolve("/env"), input);
     try {
-      Planner.plan(Platforms.find(root, new Settings(Map.of())), CLASS, TEMPLATES, false);
+      Planner.plan(Platforms.find(root, new Settings(Map.of())), CLASS, TEMPLATES);
     } catch (IOException refused) {
       assertThat(refused).hasMessageMatching("(?s).+");
     }

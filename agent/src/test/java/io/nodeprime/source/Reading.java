@@ -67,21 +67,6 @@ public record Reading(List<MachineClass> classes, List<Problem> problems) {
   /** The classes, which must be free of errors, without the places that they came from. */
   public List<MachineClass> meaning() {
     assertThat(errors()).isEmpty();
-    return classes.stream()
-        .map(
-            c ->
-                new MachineClass(
-                    c.name(),
-                    c.labels(),
-                    c.annotations(),
-                    c.initialAnnotations(),
-                    c.taints(),
-                    c.initialTaints(),
-                    c.retiredTaints(),
-                    c.sync(),
-                    c.startup(),
-                    c.kubelet(),
-                    new Provenance(Map.of(), Map.of())))
-        .toList();
+    return classes.stream().map(c -> c.with(new Provenance(Map.of(), Map.of()))).toList();
   }
 }

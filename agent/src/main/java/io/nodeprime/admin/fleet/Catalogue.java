@@ -68,6 +68,6 @@ final class Catalogue {
   }
 
   private static PublishedClass entries(Expectation expected) {
-    return expected.content().in("", Optional.empty());
+    return expected.content().in("", Optional.empty(), Optional.empty());
   }
 }

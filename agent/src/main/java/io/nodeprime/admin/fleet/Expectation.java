@@ -24,9 +24,7 @@ import java.util.Optional;
 record Expectation(PublishedClass content, List<Taint> startupTaints, boolean isKeptInSync) {
   static Expectation of(MachineClass file) {
     return new Expectation(
-        PublishedClass.of(file),
-        file.startup().taint().stream().toList(),
-        file.sync() == Sync.ALWAYS);
+        PublishedClass.of(file), file.startupTaints(), file.sync() == Sync.ALWAYS);
   }
 
   /** Throws a BadInputException if the revision is unreadable. */

@@ -10,6 +10,7 @@ import io.nodeprime.problem.Problem;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -80,7 +81,9 @@ public final class ClassRisks {
   /** A nameless document stays on the machines that have it, whatever is published later. */
   public static List<Problem> nameless(List<MachineClass> classes) {
     return classes.stream()
-        .flatMap(each -> each.provenance().origins().values().stream())
+        .flatMap(each -> each.provenance().origins().entrySet().stream())
+        .filter(origin -> origin.getKey().kind() != Provenance.Kind.GATE)
+        .map(Map.Entry::getValue)
         .filter(Provenance.Origin::shared)
         .sorted(Comparator.comparingInt(origin -> origin.location().line()))
         .collect(
@@ -106,7 +109,7 @@ public final class ClassRisks {
         + className
         + " has sync: "
         + sync.title
-        + ", so its running nodes do not follow what is published; change them through their pool's controller, or replace them";
+        + ", so only its new nodes follow what is published; replace the running ones";
   }
 
   public static String needsNewMachines(String className, Set<String> fields) {
@@ -114,13 +117,6 @@ public final class ClassRisks {
         + className
         + ": a change to "
         + String.join(", ", fields)
-        + " needs new machines, or new files on them, and does not reach nodes by publishing"
-        + ((fields.contains("startup.gates") || fields.contains("startup.timeout"))
-                && !fields.contains("startup.followPublished")
-            ? "; see startup.followPublished"
-            : "")
-        + (fields.contains("startup.taint")
-            ? "; list a former custom startup taint under retiredTaints, or machines that have it are never released"
-            : "");
+        + " needs new machines, or new files on them, and does not reach nodes by publishing";
   }
 }

@@ -163,14 +163,17 @@ public record Manifests(Templates templates, List<Rollout> classes) {
     lists.put("permanentSlots", list(inAll(revisions, PublishedClass::taintSlots)));
     lists.put("startupTaints", list(startup));
     lists.put("startupSlots", list(startup.stream().map(Taint::slot).toList()));
-    lists.put("retiredTaints", list(inAny(revisions, PublishedClass::retiredTaints)));
+    List<Object> retired = new ArrayList<>(inAny(revisions, PublishedClass::retiredTaints));
+    retired.addAll(rollout.dropped().words(true));
+    lists.put("retiredTaints", list(retired));
+    lists.put("retiredSlots", list(rollout.dropped().words(false)));
     lists.put(
         "labels",
         list(
             inAny(
                 revisions,
                 one ->
-                    one.labels().entrySet().stream()
+                    one.allLabels().entrySet().stream()
                         .filter(label -> Names.isReservedLabel(label.getKey()))
                         .map(label -> label.getKey() + "=" + label.getValue())
                         .toList())));

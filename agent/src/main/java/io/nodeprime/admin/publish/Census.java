@@ -40,9 +40,14 @@ record Census(List<NodeView> nodes, Publication publication, Rollout state, Pace
     return first;
   }
 
-  /** Those whose agent knows only the ConfigMap's main key, so that all change at the end. */
+  /** Those that a first publication reaches with no wave, since they have no revision yet. */
   List<NodeView> allAtOnce() {
-    return nodes.stream().filter(node -> !takesWaves(node) && publication.isFollowed()).toList();
+    return publication.isFirst() && publication.isFollowed() ? withoutRevision() : List.of();
+  }
+
+  /** An agent notes a revision only under {@code sync: Always}, and once there is one. */
+  List<NodeView> withoutRevision() {
+    return nodes.stream().filter(node -> !takesWaves(node)).toList();
   }
 
   List<NodeView> down() {
@@ -53,7 +58,7 @@ record Census(List<NodeView> nodes, Publication publication, Rollout state, Pace
   List<NodeView> behind() {
     Change change = publication.change();
     String id = publication.target().id();
-    boolean told = state.next().isEmpty() && publication.isFollowed();
+    boolean told = state.next().isEmpty() && publication.isFirst() && publication.isFollowed();
     return nodes.stream()
         .filter(this::isUp)
         .filter(
@@ -69,7 +74,11 @@ record Census(List<NodeView> nodes, Publication publication, Rollout state, Pace
     return (int)
         nodes.stream()
             .filter(node -> isUp(node) || hasFollowed(node))
-            .filter(node -> takesWaves(node) ? isMoved(node) : state.next().isEmpty())
+            .filter(
+                node ->
+                    takesWaves(node)
+                        ? isMoved(node)
+                        : state.next().isEmpty() && publication.isFirst())
             .count();
   }
 

@@ -9,12 +9,12 @@ import io.nodeprime.admin.scheduling.Workload;
 import io.nodeprime.document.Json;
 import io.nodeprime.machineclass.Effect;
 import io.nodeprime.machineclass.Gate;
-import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.machineclass.WellKnown;
+import io.nodeprime.node.decision.AppliedAnnotation;
 import io.nodeprime.node.decision.OwnedEntry;
 import io.nodeprime.node.view.NodeView;
 import io.nodeprime.source.published.PublishedGates;
@@ -22,7 +22,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -86,47 +85,63 @@ record Change(PublishedClass from, PublishedClass to) {
     if (workload.daemon() && workload.rules().selects(after(node)) == Truth.NO) {
       return Optional.of(Duration.ZERO);
     }
-    return new TaintRules(workload).evictedAfter(ClassNode.live(Map.of(), evicting()));
+    Set<Provenance.Entry> theirs = AppliedAnnotation.ownersKeysOn(node);
+    List<NodeTaint> added =
+        evicting().stream()
+            .filter(
+                taint ->
+                    !theirs.contains(
+                        new Provenance.Entry(
+                            Provenance.Kind.TAINT, taint.key() + ":" + taint.effect())))
+            .toList();
+    return new TaintRules(workload).evictedAfter(ClassNode.live(Map.of(), added));
   }
 
-  /** The Node as the scheduler will see it. */
+  /** The Node as the scheduler will see it. The keys of its pool's owner stay as they are. */
   ClassNode after(NodeView node) {
+    Set<Provenance.Entry> theirs = AppliedAnnotation.ownersKeysOn(node);
     Map<String, String> labels = new HashMap<>(node.labels());
     labels
         .keySet()
-        .removeIf(key -> from.labelKeys().contains(key) && !to.labelKeys().contains(key));
-    labels.putAll(to.labels());
+        .removeIf(key -> isDropped(key) && !theirs.contains(Provenance.Entry.label(key)));
+    to.labels()
+        .forEach(
+            (key, value) -> {
+              if (!theirs.contains(Provenance.Entry.label(key))) {
+                labels.put(key, value);
+              }
+            });
     List<Taint> taints = new ArrayList<>(node.taints());
     taints.removeIf(
         taint ->
-            (from.lists(taint) && !to.lists(taint))
-                || to.retiredTaints().contains(taint)
-                || to.taints().stream().anyMatch(other -> other.slot().equals(taint.slot())));
-    taints.addAll(to.taints());
+            !theirs.contains(Provenance.Entry.taint(taint))
+                && ((from.lists(taint) && !to.lists(taint))
+                    || to.retiredTaints().contains(taint)
+                    || to.taints().stream().anyMatch(other -> other.slot().equals(taint.slot()))));
+    to.taints().stream()
+        .filter(taint -> !theirs.contains(Provenance.Entry.taint(taint)))
+        .forEach(taints::add);
     return lasting(labels, taints);
+  }
+
+  /** A label that has become an initial one stays on the nodes that have it. */
+  private boolean isDropped(String key) {
+    return from.labelKeys().contains(key)
+        && !to.labelKeys().contains(key)
+        && !to.extrasOrNone().initialLabels().containsKey(key);
   }
 
   static ClassNode asItIs(NodeView node) {
     return lasting(node.labels(), node.taints());
   }
 
-  /** Whether a Node shows this change, going by its content. */
+  /** Whether a Node shows a first publication, going by its content. */
   boolean shows(NodeView node) {
-    Map<String, String> labels = new HashMap<>(to.labels());
-    labels.keySet().removeAll(Names.LABELS_SET_BY_KUBELET);
-    return node.labels().entrySet().containsAll(labels.entrySet())
-        && node.taints().containsAll(to.taints())
-        && to.annotations().entrySet().stream()
+    Set<Provenance.Entry> theirs = AppliedAnnotation.ownersKeysOn(node);
+    return Provenance.Entry.all(to.labels(), to.annotations(), to.taints()).entrySet().stream()
             .allMatch(
-                note ->
-                    NodeView.kept(note.getKey(), note.getValue())
-                        .equals(node.annotations().get(note.getKey())))
-        && OwnedEntry.taintsOn(node).stream().allMatch(to::lists)
-        && from.labels().entrySet().stream()
-            .noneMatch(
-                label ->
-                    !to.labelKeys().contains(label.getKey())
-                        && label.getValue().equals(node.labels().get(label.getKey())));
+                each -> theirs.contains(each.getKey()) || node.has(each.getKey(), each.getValue()))
+        && OwnedEntry.taintsOn(node).stream().allMatch(to::lists);
   }
 
   /** The NoExecute taints that are new. */
@@ -172,9 +187,25 @@ record Change(PublishedClass from, PublishedClass to) {
         .retiredTaints()
         .forEach(taint -> entries.put("retired taint " + taint, "retired taint " + taint));
     for (Provenance.Entry entry : published.perInstance()) {
-      String key = entry.kind().name().toLowerCase(Locale.ROOT) + " " + entry.key();
+      String key = entry.kind().noun() + " " + entry.key();
       entries.put(key, key + ", with each machine's own value");
     }
+    PublishedClass.Extras extras = published.extrasOrNone();
+    extras
+        .initialLabels()
+        .forEach((key, value) -> entries.put("label " + key, "initial label " + key + "=" + value));
+    extras
+        .initialAnnotations()
+        .forEach(
+            (key, value) ->
+                entries.put(
+                    "annotation " + key, "initial annotation " + key + "=" + Json.compact(value)));
+    extras
+        .initialTaints()
+        .forEach(taint -> entries.put("taint " + taint.slot(), "initial taint " + taint));
+    extras
+        .owner()
+        .ifPresent(owner -> entries.put("owner", "owner " + Json.compact(owner.fields())));
     published
         .gates()
         .orElse(List.of())

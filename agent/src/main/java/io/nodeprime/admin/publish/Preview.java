@@ -10,7 +10,6 @@ import io.nodeprime.admin.scheduling.Truth;
 import io.nodeprime.admin.scheduling.Workload;
 import io.nodeprime.machineclass.Durations;
 import io.nodeprime.machineclass.Gate;
-import io.nodeprime.machineclass.Taint;
 import io.nodeprime.node.view.NodeView;
 import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.PublishedClasses;
@@ -76,15 +75,10 @@ final class Preview {
 
   private void nodes() {
     int all = census.nodes().size();
-    boolean finishes = census.pace().finishes(all);
-    List<NodeView> atOnce =
-        publication.isFirst() || (publication.isForward() && finishes)
-            ? census.allAtOnce()
-            : List.of();
     census
         .ahead(census.pace().room(all, census.done()))
         .forEach(node -> changing.put(node.name(), node));
-    atOnce.forEach(node -> changing.put(node.name(), node));
+    census.allAtOnce().forEach(node -> changing.put(node.name(), node));
     lines.add(
         "  it has " + Wording.count(all, "node") + ", and this run changes " + changing.size());
     if (publication.isFirst() && publication.isFollowed() && all > 0) {
@@ -96,11 +90,12 @@ final class Preview {
           "  not waited for, being down or skipped; each follows when it is back: "
               + Census.names(census.down()));
     }
-    if (publication.isForward() && !publication.isFirst() && !census.allAtOnce().isEmpty()) {
+    if (publication.isPending() && !publication.isFirst() && !census.withoutRevision().isEmpty()) {
       lines.add(
-          "  with no revision on them, as under an agent of release 0.1.0, these change together at the end: "
-              + Census.names(census.allAtOnce()));
+          "  left as they are, since their machines' sync is not Always, or they have no agent yet: "
+              + Census.names(census.withoutRevision()));
     }
+
     change.newlyWatched().stream()
         .filter(
             gate ->
@@ -113,21 +108,6 @@ final class Preview {
                 lines.add(
                     "  the gate %s taints each node on which it fails; to halt before all are, give a --pause over its failFor of %s"
                         .formatted(gate.check().title(), Durations.format(gate.failFor()))));
-    List<String> dropped =
-        change.from().taints().stream()
-            .filter(
-                taint ->
-                    publication.isPending()
-                        && !change.to().taintSlots().contains(taint.slot().toString())
-                        && !change.to().retiredTaints().contains(taint))
-            .map(Taint::toString)
-            .toList();
-    if (!dropped.isEmpty()) {
-      lines.add(
-          "  machines that boot from older files will keep "
-              + String.join(", ", dropped)
-              + ", unless it is under retiredTaints");
-    }
   }
 
   private void pods() {

@@ -44,30 +44,35 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
           true,
           List.of());
     }
-    Rollout old = live.get();
+    return over(live.get(), goal, machine).remembering(live.get());
+  }
+
+  private static Publication over(Rollout old, Revision goal, MachinePart machine)
+      throws IOException {
+    String name = goal.className();
     Optional<MachinePart> before = old.current().machinePart();
     Set<String> fields = before.map(machine::changesFrom).orElse(machine.checksums().keySet());
     List<String> notes =
-        fields.isEmpty() ? List.of() : List.of(ClassRisks.needsNewMachines(wanted.name(), fields));
+        fields.isEmpty() ? List.of() : List.of(ClassRisks.needsNewMachines(name, fields));
     // Release 0.1.0 left no note of its startup taint, which the policy must go on allowing.
     Revision current = before.isPresent() ? old.current() : old.current().with(machine);
     if (current.meansTheSameAs(goal)) {
       return new Publication(
-          old.with(current.with(machine), old.next()), current.with(machine), false, notes);
+          old.with(current.standingFor(goal), old.next()), current.standingFor(goal), false, notes);
     }
     Optional<Revision> resumed =
-        old.next().filter(goal::meansTheSameAs).map(next -> next.with(machine));
+        old.next().filter(goal::meansTheSameAs).map(next -> next.standingFor(goal));
     if (resumed.isPresent()) {
       return new Publication(old.with(current, resumed), resumed.get(), false, notes);
     }
     if (old.next().isPresent() && old.threshold() > 0) {
       throw new IOException(
           "class "
-              + wanted.name()
+              + name
               + " is part way to another revision, "
               + old.next().get().id()
               + "; first run publish --undo --class "
-              + wanted.name()
+              + name
               + ", or publish that one to its end");
     }
     return new Publication(
@@ -92,7 +97,8 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     }
     if (old.next().isPresent()) {
       Revision current = alsoForMachinesOf(old.next().get(), old.current());
-      return new Publication(old.with(current, old.next()), current, false, List.of());
+      return new Publication(old.with(current, old.next()), current, false, List.of())
+          .remembering(old);
     }
     Revision earlier =
         alsoForMachinesOf(
@@ -104,7 +110,12 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
                             "the cluster has no earlier revision of class "
                                 + className
                                 + "; publish its old file instead")));
-    return new Publication(old.staging(earlier, true), earlier, false, List.of());
+    return new Publication(old.staging(earlier, true), earlier, false, List.of()).remembering(old);
+  }
+
+  /** Machines with older files will go on registering with the taints that this drops. */
+  private Publication remembering(Rollout old) {
+    return new Publication(start.remembering(old, target), target, isFirst, notes);
   }
 
   String className() {

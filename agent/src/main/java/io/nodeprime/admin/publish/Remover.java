@@ -18,6 +18,7 @@ import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.node.decision.OwnedEntry;
 import io.nodeprime.node.view.Conditions;
+import io.nodeprime.node.view.NodeCondition;
 import io.nodeprime.node.view.NodePatch;
 import io.nodeprime.node.view.NodeView;
 import io.nodeprime.problem.Wording;
@@ -80,9 +81,7 @@ public final class Remover {
     Manifests manifests =
         new Manifests(
             templates,
-            names.stream()
-                .map(name -> Rollout.of(new Revision(name, "format: 1", "", "")))
-                .toList());
+            names.stream().map(name -> Rollout.of(new Revision(name, "format: 1"))).toList());
     // The roles go first, since the policies are all that limits them.
     String yaml =
         manifests.grant()
@@ -123,10 +122,15 @@ public final class Remover {
     requireAgentsStopped();
     // The ConfigMaps name the startup taints, so they stay until the Nodes are clean.
     for (NodeView node : nodes) {
-      if (node.conditions().containsKey(Conditions.HELD)
-          || node.conditions().containsKey(Conditions.HEALTHY)) {
-        deleteConditions(node.name(), Conditions.ALL);
+      List<String> types =
+          node.conditions().values().stream()
+              .filter(each -> Conditions.ALL.contains(each.type()) || Conditions.isOfOnHeld(each))
+              .map(NodeCondition::type)
+              .toList();
+      if (!types.isEmpty()) {
+        deleteConditions(node.name(), types);
       }
+
       clean(node.name());
     }
     boolean granted = true;

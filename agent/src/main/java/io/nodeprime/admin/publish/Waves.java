@@ -154,7 +154,7 @@ final class Waves {
         + lack.budget().capacity()
         + " at most; "
         + (together
-            ? "these can only change together, so upgrade their agents, or drain them"
+            ? "these can only change together, so start their agents, or drain them"
             : "drain that node, or loosen the budget");
   }
 

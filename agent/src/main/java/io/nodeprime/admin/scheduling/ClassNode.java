@@ -30,9 +30,11 @@ public record ClassNode(
           Map.of(),
           Map.of(),
           Map.of(),
+          Map.of(),
           List.of(),
           List.of(),
           List.of(),
+          Optional.empty(),
           Sync.ALWAYS,
           Startup.DEFAULT,
           KubeletSettings.NONE,
@@ -54,7 +56,7 @@ public record ClassNode(
         labels.put(label.getKey(), label.getValue().map(NodeLabel::of).orElse(NodeLabel.UNKNOWN));
       }
     }
-    for (Map.Entry<String, String> label : machineClass.labels().entrySet()) {
+    for (Map.Entry<String, String> label : machineClass.allLabels().entrySet()) {
       boolean varies = provenance.isPerInstance(Provenance.Entry.label(label.getKey()));
       labels.put(label.getKey(), varies ? NodeLabel.ANY_VALUE : NodeLabel.of(label.getValue()));
     }

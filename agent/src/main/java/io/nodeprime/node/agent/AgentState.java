@@ -126,9 +126,9 @@ final class AgentState {
   }
 
   Revision published() {
-    boolean ours = stateFile.className().equals(className);
-    return new Revision(
-        className, ours ? stateFile.published() : "", ours ? stateFile.gates() : "", "");
+    return stateFile.className().equals(className)
+        ? new Revision(className, stateFile.published(), stateFile.gates(), stateFile.extras(), "")
+        : new Revision(className, "");
   }
 
   /** Whether this machine has ever been open to pods, under any Node. */
@@ -136,10 +136,12 @@ final class AgentState {
     return !stateFile.releasedUid().isEmpty() || adoptedAt.isPresent();
   }
 
-  /** The {@link #published} class with its gates, for when it is no longer followed. */
-  Optional<PublishedClass> lastPublished() {
+  /** The {@link #published} class, for when it is no longer followed. */
+  Optional<PublishedClass> lastPublished(boolean withGates) {
     try {
-      return Optional.of(published()).filter(kept -> !kept.text().isEmpty()).map(Revision::read);
+      return Optional.of(published())
+          .filter(kept -> !kept.text().isEmpty())
+          .map(kept -> kept.read(withGates));
     } catch (BadInputException neverRead) {
       return Optional.empty();
     }

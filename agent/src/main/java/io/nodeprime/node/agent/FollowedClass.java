@@ -1,6 +1,7 @@
 package io.nodeprime.node.agent;
 
 import io.nodeprime.machineclass.Delegate;
+import io.nodeprime.machineclass.DroppedTaints;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.node.client.ApiException;
 import io.nodeprime.node.client.WatchCache;
@@ -26,6 +27,7 @@ final class FollowedClass {
   private WatchCache.Snapshot<Map<String, String>> snapshot;
   private Optional<PublishedClass> good = Optional.empty();
   private Revision goodText;
+  private DroppedTaints dropped = DroppedTaints.NONE;
   private Optional<Map<String, String>> seenText = Optional.empty();
   private Optional<String> invalid = Optional.empty();
 
@@ -42,9 +44,9 @@ final class FollowedClass {
     this.cache = cache;
     this.reporter = reporter;
     snapshot = cache.snapshot();
-    goodText = new Revision(name, "", "", "");
+    goodText = new Revision(name, "");
     if (!kept.text().isEmpty()) {
-      accept(() -> kept);
+      accept(() -> Rollout.of(kept));
     }
   }
 
@@ -64,7 +66,7 @@ final class FollowedClass {
     if (!text.equals(seenText)) {
       seenText = text;
       Optional<PublishedClass> before = good;
-      invalid = text.flatMap(data -> accept(() -> Rollout.read(name, data).forNode(nodeName)));
+      invalid = text.flatMap(data -> accept(() -> Rollout.read(name, data)));
       reporter.count(Fault.CLASS, invalid.isPresent() ? 1 : 0);
       if (!good.equals(before)) {
         reporter
@@ -108,6 +110,10 @@ final class FollowedClass {
     return good;
   }
 
+  DroppedTaints dropped() {
+    return dropped;
+  }
+
   Revision currentText() {
     return goodText;
   }
@@ -127,11 +133,13 @@ final class FollowedClass {
             why -> (good.isPresent() ? KEEPING : "using the machine's own class: ") + why);
   }
 
-  private Optional<String> accept(Supplier<Revision> choice) {
+  private Optional<String> accept(Supplier<Rollout> source) {
     try {
-      Revision revision = choice.get();
+      Rollout rollout = source.get();
+      Revision revision = rollout.forNode(nodeName);
       good = Optional.of(revision.read(withGates));
       goodText = revision;
+      dropped = rollout.dropped();
       return Optional.empty();
     } catch (BadInputException bad) {
       return Optional.of(bad.firstError());

@@ -5,7 +5,7 @@ import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
 import io.nodeprime.host.Subprocess;
 import io.nodeprime.machineclass.MachineClass;
-import io.nodeprime.machineclass.Taint;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.node.client.Login;
 import io.nodeprime.node.kubelet.HostKubelet;
 import io.nodeprime.node.kubelet.RunFiles;
@@ -25,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * The real machine, with whatever the command line says in place of what it would find.
@@ -86,11 +85,11 @@ public record HostMachine(
   }
 
   @Override
-  public Set<Taint> hostTaints() {
+  public Map<Provenance.Entry, String> hostFlags() {
     try {
-      return host().taints();
+      return host().entries();
     } catch (BadInputException | IOException | UncheckedIOException reportedByRender) {
-      return Set.of();
+      return Map.of();
     }
   }
 

@@ -2,13 +2,13 @@ package io.nodeprime.node.agent;
 
 import io.nodeprime.host.Root;
 import io.nodeprime.machineclass.MachineClass;
-import io.nodeprime.machineclass.Taint;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.node.client.Login;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** What the agent needs from the machine that it runs on. Each call looks afresh. */
 public interface Machine {
@@ -32,8 +32,8 @@ public interface Machine {
    */
   boolean awaitsPoolLabel();
 
-  /** The taints that the host gives its kubelet. */
-  Set<Taint> hostTaints();
+  /** The labels and taints that the host gives its kubelet. */
+  Map<Provenance.Entry, String> hostFlags();
 
   /**
    * The files and directories that {@link #readClass} depends on, and those that a render writes.

@@ -1,9 +1,12 @@
 package io.nodeprime.node.agent;
 
 import io.nodeprime.host.Clock;
+import io.nodeprime.host.FileStamps;
 import io.nodeprime.host.Heap;
+import io.nodeprime.machineclass.DroppedTaints;
 import io.nodeprime.machineclass.Gate;
 import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Sync;
@@ -33,7 +36,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,8 @@ final class NodeLoop implements AutoCloseable {
   private @Nullable FollowedClass followed;
   private volatile @Nullable Gatekeeper keeper;
   private List<Object> keptFor = List.of();
+  private Map<Provenance.Entry, String> hostFlags = Map.of();
+  private List<Object> flagsReadFor = List.of();
   private @Nullable Report unanswered;
   private int secondsUnanswered;
   private long watchFailures;
@@ -111,12 +115,16 @@ final class NodeLoop implements AutoCloseable {
 
     NodeView node = cached.only().get();
     // A node that no longer follows the class goes on checking the gates that it was released with.
-    Optional<PublishedClass> current =
-        handedOver && machineClass.startup().followPublished()
-            ? state.lastPublished()
-            : published.flatMap(FollowedClass::current);
     Observation seen =
-        observe(local, node, current, published.map(FollowedClass::isKnown).orElse(true));
+        observe(
+            local,
+            node,
+            handedOver
+                ? state.lastPublished(machineClass.startup().followPublished())
+                : published.flatMap(FollowedClass::current),
+            published.map(FollowedClass::dropped).orElse(DroppedTaints.NONE),
+            published.map(FollowedClass::isKnown).orElse(true));
+
     Pass pass = reconciler.next(seen, deadlines(seen), outage, warnings);
     state.note(pass.report());
     if (!(pass.action() instanceof Action.Wait)) {
@@ -135,28 +143,34 @@ final class NodeLoop implements AutoCloseable {
   }
 
   private Observation observe(
-      LocalClass local, NodeView node, Optional<PublishedClass> published, boolean classKnown) {
-    MachineClass machineClass = local.current();
+      LocalClass local,
+      NodeView node,
+      Optional<PublishedClass> published,
+      DroppedTaints dropped,
+      boolean classKnown) {
     return new Observation(
-        machineClass,
+        local.current(),
         published,
+        dropped,
         classKnown,
         node,
         clock.bootId(),
         bootBegan(),
         state.releasedOnBoot(node.uid()),
         machine.taintKubeconfig().isEmpty(),
-        hostState(
-            node, published.map(found -> found.over(machineClass)).orElse(machineClass), local));
+        hostState(node, local));
   }
 
   /**
-   * Whether the pool's own controller looks after the Node now. Until the Node is seen, a machine
-   * that has served assumes so, or each restart would bring it the newest published gates.
+   * Whether the class's {@code sync} has ended the agent's care of the Node. Until the Node is
+   * seen, a machine that has served assumes so, or each restart would bring it the newest published
+   * gates.
    */
   private boolean isHandedOver(LocalClass local, Optional<NodeView> node) {
     return local.current().sync() != Sync.ALWAYS
-        && node.map(found -> observe(local, found, Optional.empty(), true).isSettled())
+        && node.map(
+                found ->
+                    observe(local, found, Optional.empty(), DroppedTaints.NONE, true).isSettled())
             .orElse(state.hasServed());
   }
 
@@ -173,22 +187,21 @@ final class NodeLoop implements AutoCloseable {
     return cluster.serverTime().map(now -> now.minus(clock.uptime())).orElseGet(clock::bootBegan);
   }
 
-  private HostState hostState(NodeView node, MachineClass wanted, LocalClass local) {
+  private HostState hostState(NodeView node, LocalClass local) {
     HostState.Render render =
         local.renderHadTrouble() ? HostState.Render.TROUBLED : HostState.Render.DONE;
     if (!RunFiles.wasRendered(machine.root())
         && (identity.rendersExpected() || !node.labels().containsKey(MachineClass.CLASS_LABEL))) {
       render = HostState.Render.NONE;
     }
-    // The host's files are read only when they could matter, and then afresh.
-    boolean disputed =
-        wanted.taints().stream()
-            .anyMatch(
-                ours ->
-                    node.taints().stream()
-                        .anyMatch(
-                            taint -> taint.slot().equals(ours.slot()) && !taint.equals(ours)));
-    return new HostState(render, disputed ? machine.hostTaints() : Set.of(), state.adoptedAt());
+    // The host's flags count only when the kubelet starts: to register, or after another render.
+    List<Object> start =
+        List.of(node.uid(), FileStamps.of(List.of(machine.root().resolve(RunFiles.ENVIRONMENT))));
+    if (!start.equals(flagsReadFor)) {
+      flagsReadFor = start;
+      hostFlags = machine.hostFlags();
+    }
+    return new HostState(render, hostFlags, state.adoptedAt());
   }
 
   private void act(Action action, Observation seen) throws InterruptedException {
@@ -197,10 +210,9 @@ final class NodeLoop implements AutoCloseable {
     try {
       boolean releases =
           action instanceof Action.Write write && write.step().kind() == Step.Kind.RELEASE;
-      if (action instanceof Action.StartUnit start) {
-        state.flush();
-        outcomes.accept(
-            new HeldUnit(machine.root(), clock.bootId(), reporter.journal()).start(start.unit()));
+      if (action instanceof Action.AskForReplacement ask) {
+        outcomes.accept(askForReplacement(ask, seen.node()));
+
       } else if (!releases || !classBecameReadable()) {
         executor.execute(action, seen, outcomes);
       }
@@ -212,6 +224,22 @@ final class NodeLoop implements AutoCloseable {
           .journal()
           .warn("another writer keeps undoing the agent's changes; repairing more slowly");
     }
+  }
+
+  /** The condition goes first, since the unit may end the machine. */
+  private Outcome askForReplacement(Action.AskForReplacement ask, NodeView node)
+      throws ApiException, InterruptedException {
+    state.flush();
+    Outcome outcome = new Outcome.Done();
+    if (ask.how().condition().isPresent()) {
+      outcome = executor.markHeld(ask.how().condition().get(), ask.report(), node);
+    }
+    if (ask.how().startUnit().isPresent() && outcome instanceof Outcome.Done) {
+      outcome =
+          new HeldUnit(machine.root(), clock.bootId(), reporter.journal())
+              .start(ask.how().startUnit().get());
+    }
+    return outcome;
   }
 
   /**
@@ -250,24 +278,15 @@ final class NodeLoop implements AutoCloseable {
     return cached;
   }
 
-  /**
-   * Under UntilReady, the published class matters only until release: for its gates, and the
-   * reserved labels that it allows.
-   */
   private Optional<FollowedClass> follow(MachineClass machineClass, boolean handedOver) {
     boolean withGates = machineClass.startup().followPublished();
-    boolean needed =
-        machineClass.sync() == Sync.ALWAYS
-            || (!handedOver
-                && (withGates
-                    || (machine.taintKubeconfig().isEmpty()
-                        && !machineClass.reservedLabels().isEmpty())));
-    if (!needed || (followed != null && followed.readsGates() != withGates)) {
+    if (handedOver || (followed != null && followed.readsGates() != withGates)) {
       stopFollowing();
     }
-    if (!needed) {
+    if (handedOver) {
       return Optional.empty();
     }
+
     if (followed == null) {
       configMap = cluster.followPublished(machineClass.name());
       followed =

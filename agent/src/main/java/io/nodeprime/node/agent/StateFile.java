@@ -13,10 +13,15 @@ import java.util.Optional;
  *
  * @param releasedUid the Node that this machine last saw released, on the boot {@code releasedBoot}
  * @param published the text of the last good published class named {@code className}, or empty;
- *     likewise its {@code gates}
+ *     likewise its {@code gates} and {@code extras}
  */
 public record StateFile(
-    String releasedUid, String releasedBoot, String className, String published, String gates) {
+    String releasedUid,
+    String releasedBoot,
+    String className,
+    String published,
+    String gates,
+    String extras) {
   static final String FILE = "/var/lib/nodeprime/state.json";
 
   /**
@@ -57,7 +62,8 @@ public record StateFile(
         json.string("released", "bootID"),
         json.string("class"),
         json.string("published"),
-        json.string("gates"));
+        json.string("gates"),
+        json.string("extras"));
   }
 
   Optional<String> releasedOnBoot(String nodeUid) {
@@ -65,12 +71,17 @@ public record StateFile(
   }
 
   StateFile withRelease(String nodeUid, String bootId) {
-    return new StateFile(nodeUid, bootId, className, published, gates);
+    return new StateFile(nodeUid, bootId, className, published, gates, extras);
   }
 
   StateFile withPublished(Revision revision) {
     return new StateFile(
-        releasedUid, releasedBoot, revision.className(), revision.text(), revision.gates());
+        releasedUid,
+        releasedBoot,
+        revision.className(),
+        revision.text(),
+        revision.gates(),
+        revision.extras());
   }
 
   /** The kubelet's drop-in looks for a nodeUID in this text. */
@@ -80,7 +91,8 @@ public record StateFile(
                 .and("released", Value.object("nodeUID", releasedUid).and("bootID", releasedBoot))
                 .and("class", className)
                 .and("published", published)
-                .and("gates", gates))
+                .and("gates", gates)
+                .and("extras", extras))
         + "\n";
   }
 }

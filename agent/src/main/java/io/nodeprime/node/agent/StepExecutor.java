@@ -8,9 +8,13 @@ import io.nodeprime.node.pacing.Action;
 import io.nodeprime.node.pacing.Outcome;
 import io.nodeprime.node.report.Metrics.Fault;
 import io.nodeprime.node.report.Reporter;
+import io.nodeprime.node.view.Conditions;
 import io.nodeprime.node.view.NodePatch;
 import io.nodeprime.node.view.NodeView;
+import io.nodeprime.node.view.Report;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Carries out one action against the API server, and says what came of it. It never retries. */
@@ -28,6 +32,33 @@ record StepExecutor(Cluster cluster, Reporter reporter) {
       cluster.refreshNode();
       outcomes.accept(new Outcome.Done());
     }
+  }
+
+  /** Sets the condition of {@code onHeld}. */
+  Outcome markHeld(String type, Report report, NodeView node)
+      throws ApiException, InterruptedException {
+    NodePatch patch =
+        new NodePatch(
+            Map.of(),
+            Map.of(),
+            Optional.empty(),
+            List.of(Conditions.ofOnHeld(type, report.message())));
+    try {
+      cluster.patchAsNode(node, patch);
+    } catch (ApiException failure) {
+      if (!failure.isRefusal()) {
+        throw failure;
+      }
+      return new Outcome.Refused(
+          Refusals.asNode("set the condition of startup.onHeld", failure, node.name()));
+    }
+    reporter
+        .journal()
+        .warn(
+            "a gate holds the node, so its condition "
+                + type
+                + " is set to False, as startup.onHeld asks");
+    return new Outcome.Done();
   }
 
   /** The outcome of a request that failed without being refused. */

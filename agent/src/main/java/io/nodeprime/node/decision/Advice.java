@@ -3,7 +3,9 @@ package io.nodeprime.node.decision;
 import io.nodeprime.machineclass.Delegate;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Taint;
+import java.util.Map;
 
 /** What the agent says when it cannot go on: the cause, and the command that removes it. */
 public final class Advice {
@@ -59,18 +61,19 @@ public final class Advice {
         + " to each machine, and this one's files lack it; update them or replace the machine";
   }
 
-  static String skipped(String entry) {
-    return entry
+  static String skipped(Map.Entry<Provenance.Entry, String> skipped) {
+    Provenance.Entry entry = skipped.getKey();
+    return (entry.kind() == Provenance.Kind.TAINT
+            ? "the taint " + entry.asTaint(skipped.getValue())
+            : "the label " + entry.key())
         + " is in this machine's files but not in the published class, and is skipped; publish it, or take it out of the files";
   }
 
-  static String startupTaintInTemplate(Taint taint) {
-    return "machine-controller-manager would put "
-        + taint
-        + " back; take it out of the machine's nodeTemplate";
+  static String startupTaintInTemplate(String owner, Taint taint) {
+    return owner + " would put " + taint + " back; take it out of the Machine's template";
   }
 
-  static String leftoverTaint(Taint taint) {
+  public static String leftoverTaint(Taint taint) {
     return "the taint "
         + taint
         + " is in this machine's files but not in the published class, and stays;"

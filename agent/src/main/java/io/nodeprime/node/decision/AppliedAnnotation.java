@@ -3,11 +3,12 @@ package io.nodeprime.node.decision;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Taint;
+import io.nodeprime.node.owner.Ownership;
 import io.nodeprime.node.view.NodeView;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * The agent's own record on the Node. The node can write it, so it grants nothing: it covers only
@@ -15,15 +16,13 @@ import java.util.TreeSet;
  *
  * @param boot the last boot on which the Node waited, or was found not to need to
  * @param startupSlot the startup taint, so that it is still removed if the class has renamed it
- * @param labels the ordinary labels that we set, and so may remove; likewise {@code annotations}
  * @param synced the released Node has had the whole class at least once
  * @param agent the version that wrote it; empty for release 0.1.0, which noted none
  */
 public record AppliedAnnotation(
     String boot,
     Optional<Taint.Slot> startupSlot,
-    Set<String> labels,
-    Set<String> annotations,
+    KeyRecord keys,
     boolean synced,
     String agent,
     ReleaseRecord release) {
@@ -44,11 +43,18 @@ public record AppliedAnnotation(
         new AppliedAnnotation(
             json.string("boot"),
             Taint.Slot.parse(json.string("startupTaint")),
-            Set.copyOf(json.strings("labels")),
-            Set.copyOf(json.strings("annotations")),
+            KeyRecord.read(json),
             json.string("synced").equals("true"),
             json.string("agent"),
             ReleaseRecord.read(json)));
+  }
+
+  /** The keys of this Node that its agent leaves to the pool's owner, as far as the Node shows. */
+  public static Set<Provenance.Entry> ownersKeysOn(NodeView node) {
+    Set<Provenance.Entry> keys = Ownership.recordedOn(node);
+    on(node).ifPresent(applied -> keys.addAll(applied.keys.owner().keys()));
+    Names.LABELS_SET_BY_KUBELET.forEach(key -> keys.add(Provenance.Entry.label(key)));
+    return keys;
   }
 
   /** Absent until the release, and for a node that the agent did not release itself. */
@@ -60,11 +66,7 @@ public record AppliedAnnotation(
     Value.Mapping json =
         Value.object("format", 1)
             .and("boot", boot)
-            .and("startupTaint", startupSlot.map(Taint.Slot::toString).orElse(""))
-            .and("labels", new TreeSet<>(labels))
-            .and("annotations", new TreeSet<>(annotations))
-            .and("synced", synced)
-            .and("agent", agent);
-    return Json.compact(release.addTo(json));
+            .and("startupTaint", startupSlot.map(Taint.Slot::toString).orElse(""));
+    return Json.compact(release.addTo(keys.addTo(json).and("synced", synced).and("agent", agent)));
   }
 }

@@ -3,6 +3,7 @@ package io.nodeprime.node.decision;
 import io.nodeprime.machineclass.Delegate;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Sync;
@@ -34,6 +35,7 @@ public final class Decision {
   private final NodeView node;
   private final MachineClass wanted;
   private final WaitState waitState;
+  private final WantedNode goal;
   private final Deadlines deadlines;
   private final Diagnostics diagnostics;
   private final List<GateStatus> gates;
@@ -59,7 +61,8 @@ public final class Decision {
     node = observation.node();
     wanted = observation.wanted();
     waitState = WaitState.of(observation);
-    gates = waitState.waits() ? deadlines.gates() : List.of();
+    goal = WantedNode.of(observation, waitState);
+    gates = waitState.waits() ? gates() : List.of();
 
     String nodeClass = node.labels().getOrDefault(MachineClass.CLASS_LABEL, "");
     otherClass = !nodeClass.isEmpty() && !nodeClass.equals(wanted.name());
@@ -67,11 +70,12 @@ public final class Decision {
     if (!mayChange) {
       obstacles.add(Advice.wrongClass(node.name(), nodeClass, wanted.name()));
     }
-    waitState.startupTaints().stream()
-        .filter(taint -> ForeignKeys.on(node).taintSlots().contains(taint.slot()))
-        .forEach(taint -> obstacles.add(Advice.startupTaintInTemplate(taint)));
+    for (Taint taint : waitState.startupTaints()) {
+      goal.owner()
+          .restorerOf(taint)
+          .ifPresent(owner -> obstacles.add(Advice.startupTaintInTemplate(owner, taint)));
+    }
 
-    // Under UntilReady, the pool's own controller looks after a node that has been released.
     boolean handedOver = wanted.sync() != Sync.ALWAYS && waitState.wasSynced();
     syncs = observation.classKnown() && !otherClass && !handedOver;
     all = syncs ? drift(false) : Drift.none(waitState);
@@ -88,8 +92,19 @@ public final class Decision {
             : Health.of(deadlines.watched().gates(), node, wanted);
   }
 
+  /** The class's gates, and once none of them blocks, the owner if it has yet to do its part. */
+  private List<GateStatus> gates() {
+    List<GateStatus> statuses = new ArrayList<>(deadlines.gates());
+    if (statuses.stream().noneMatch(GateStatus::blocks)) {
+      GateStatus.State state =
+          deadlines.overallPassed() ? GateStatus.State.OVERDUE : GateStatus.State.WAITING;
+      goal.owner().awaited(state, deadlines.timeout()).ifPresent(statuses::add);
+    }
+    return statuses;
+  }
+
   private Drift drift(boolean requiredOnly) {
-    Drift drift = new DriftFinder(observation, wanted, waitState, requiredOnly).find();
+    Drift drift = Drift.of(goal, observation, waitState, requiredOnly);
     return mayChange ? drift : drift.withoutPrivileged();
   }
 
@@ -105,8 +120,8 @@ public final class Decision {
     if (!required.isEmpty() && !required.equals(all)) {
       changes.put(Kind.SYNC_REQUIRED, required.privileged());
     }
-    if (!waitState.startupTaints().isEmpty() && ready) {
-      changes.put(Kind.RELEASE, PrivilegedChange.removing(waitState.startupTaints(), node));
+    if (ready && !taintsToLift().isEmpty()) {
+      changes.put(Kind.RELEASE, PrivilegedChange.removing(taintsToLift(), node));
     }
     if (mayChange && !health.change().isEmpty()) {
       changes.put(Kind.HEALTH, health.change());
@@ -126,11 +141,32 @@ public final class Decision {
         (kind, change) -> steps.add(new Step(kind, asNode(kind, change, report), change)));
     NodePatch bookkeeping = asNode(Kind.REPORT, PrivilegedChange.NONE, report);
     // Skip the condition while other writes are pending: they would change it again straight away.
-    boolean settled = diagnostics.refusals().keySet().containsAll(changes.keySet());
+    // But they may never end, so it must not go on saying that a released node waits.
+    boolean settled =
+        diagnostics.refusals().keySet().containsAll(changes.keySet())
+            || (report.phase() == Phase.RELEASED && saysItWaits());
     if (settled && observation.classKnown() && !bookkeeping.isEmpty()) {
       steps.add(new Step(Kind.REPORT, bookkeeping, PrivilegedChange.NONE));
     }
     return new Plan(steps, report);
+  }
+
+  /** Under Gardener the host gives the hold taint, and Gardener's own controller removes it. */
+  private List<Taint> taintsToLift() {
+    List<Taint> taints = new ArrayList<>(waitState.startupTaints());
+    observation
+        .local()
+        .holdTaint()
+        .filter(
+            hold ->
+                node.taints().contains(hold) && !goal.owner().decides(Provenance.Entry.taint(hold)))
+        .ifPresent(taints::add);
+    return taints;
+  }
+
+  private boolean saysItWaits() {
+    NodeCondition said = node.conditions().get(Conditions.READY);
+    return said != null && said.status().equals("False");
   }
 
   /**
@@ -159,7 +195,7 @@ public final class Decision {
     } else {
       drift = kind == Kind.SYNC || !all.hasOwnEdits() ? all : Drift.none(waitState);
     }
-    Map<String, Optional<String>> annotations = new HashMap<>(drift.annotations().values());
+    Map<String, Optional<String>> annotations = new HashMap<>(drift.annotations());
     AppliedAnnotation record = record(drift);
     if (!AppliedAnnotation.on(node).equals(Optional.of(record))) {
       annotations.put(AppliedAnnotation.keyOn(node), Optional.of(record.text()));
@@ -167,14 +203,12 @@ public final class Decision {
     boolean inLine =
         syncs
             && all.privileged().isEmpty()
-            && drift.labels().values().equals(all.labels().values())
-            && drift.annotations().values().equals(all.annotations().values());
+            && drift.labels().equals(all.labels())
+            && drift.annotations().equals(all.annotations());
+    boolean follows = wanted.sync() == Sync.ALWAYS || (syncs && awaitsPublication());
     String revision =
-        observation
-            .published()
-            .filter(unused -> wanted.sync() == Sync.ALWAYS)
-            .map(PublishedClass::revision)
-            .orElse("");
+        follows ? observation.published().map(PublishedClass::revision).orElse("") : "";
+
     // publish takes this for the node's word that it has the whole revision.
     if (inLine && !revision.equals(node.annotation(Names.REVISION))) {
       annotations.put(Names.REVISION, Optional.of(revision).filter(text -> !text.isEmpty()));
@@ -196,14 +230,12 @@ public final class Decision {
       annotations.put(Names.RELEASED_BOOT, releasedBoot);
     }
     // To save a write, the condition of a waiting node goes with a patch that is sent anyway.
-    boolean ridesAlong = !released && !(annotations.isEmpty() && drift.labels().values().isEmpty());
+    boolean ridesAlong =
+        (!released || saysItWaits()) && !(annotations.isEmpty() && drift.labels().isEmpty());
     // The condition is all that remembers why the unhealthy taint is there, so it goes first.
     boolean tells = kind == Kind.REPORT || kind == Kind.HEALTH || ridesAlong;
     return new NodePatch(
-        drift.labels().values(),
-        annotations,
-        Optional.empty(),
-        tells ? newConditions(report) : List.of());
+        drift.labels(), annotations, Optional.empty(), tells ? newConditions(report) : List.of());
   }
 
   /** The conditions for this report that the Node lacks. */
@@ -221,6 +253,15 @@ public final class Decision {
       wantedConditions.add(
           new NodeCondition(Conditions.HELD, "False", "NotHeld", "the node is not held"));
     }
+    if (report.phase() != Phase.HELD) {
+      // An owner would replace a node for the condition of onHeld, even once it serves.
+      node.conditions().values().stream()
+          .filter(Conditions::isOfOnHeld)
+          .forEach(
+              old ->
+                  wantedConditions.add(
+                      new NodeCondition(old.type(), "True", "NotHeld", "the node is not held")));
+    }
     health.condition().ifPresent(wantedConditions::add);
     wantedConditions.removeIf(
         condition -> condition.equals(node.conditions().get(condition.type())));
@@ -237,15 +278,20 @@ public final class Decision {
             .filter(waitState.startupTaints().stream().map(Taint::slot).toList()::contains)
             .or(() -> wanted.startup().taint().map(Taint::slot));
     boolean finished = ready && all.isEmpty() && waitState.startupTaints().isEmpty();
-    boolean synced = waitState.wasSynced() || (finished && !observation.skipsOptionalLabel());
-    return new AppliedAnnotation(
-        boot,
-        slot,
-        drift.labels().ours(),
-        drift.annotations().ours(),
-        synced,
-        AgentVersion.CURRENT,
-        release);
+    boolean synced =
+        waitState.wasSynced()
+            || (finished && (wanted.sync() == Sync.ALWAYS || !awaitsPublication()));
+
+    return new AppliedAnnotation(boot, slot, drift.keys(), synced, AgentVersion.CURRENT, release);
+  }
+
+  /** Whether the Node cannot be finished until its class is published again. */
+  private boolean awaitsPublication() {
+    return !goal.stuck().isEmpty()
+        || observation.local().reservedLabels().keySet().stream()
+            .anyMatch(
+                key ->
+                    wanted.startup().optional().contains(key) && !node.labels().containsKey(key));
   }
 
   private Report report() {
@@ -266,12 +312,14 @@ public final class Decision {
     if (observation.startedUnrendered()) {
       warnings.add(Advice.UNRENDERED);
     }
-    observation.skipped().forEach(entry -> warnings.add(Advice.skipped(entry)));
-    observation.published().stream()
-        .filter(unused -> wanted.sync() == Sync.ALWAYS)
-        .flatMap(published -> published.missingFrom(observation.local()).stream())
-        .forEach(key -> warnings.add(Advice.noLocalValue(key)));
-    all.leftovers().forEach(taint -> warnings.add(Advice.leftoverTaint(taint)));
+    if (syncs) {
+      goal.skipped().entrySet().stream().map(Advice::skipped).sorted().forEach(warnings::add);
+      observation.published().stream()
+          .flatMap(published -> published.missingFrom(observation.local()).stream())
+          .forEach(key -> warnings.add(Advice.noLocalValue(key)));
+      goal.stuck().forEach(taint -> warnings.add(Advice.leftoverTaint(taint)));
+    }
+
     ConditionReason reason = reason(!problems.isEmpty());
     String detail = reason == release.reason() ? release.unpassed() : "";
     return reason.report(detail, gates, health.gates(), problems, warnings);

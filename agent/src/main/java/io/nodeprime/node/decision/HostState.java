@@ -1,18 +1,19 @@
 package io.nodeprime.node.decision;
 
-import io.nodeprime.machineclass.Taint;
+import io.nodeprime.machineclass.Provenance;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * How the kubelet was started on this boot.
  *
- * @param taints those that the host gives its kubelet. Their values win over the class's
+ * @param flags the labels and taints that the host gave it
  * @param adoptedAt when nodeprime was installed, if this machine was a node by then
  */
-public record HostState(Render render, Set<Taint> taints, Optional<Instant> adoptedAt) {
-  public static final HostState RENDERED = new HostState(Render.DONE, Set.of(), Optional.empty());
+public record HostState(
+    Render render, Map<Provenance.Entry, String> flags, Optional<Instant> adoptedAt) {
+  public static final HostState RENDERED = new HostState(Render.DONE, Map.of(), Optional.empty());
 
   public enum Render {
     DONE,

@@ -1,25 +1,20 @@
 package io.nodeprime.node.decision;
 
+import io.nodeprime.machineclass.DroppedTaints;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.machineclass.Startup;
-import io.nodeprime.machineclass.Taint;
-import io.nodeprime.machineclass.WellKnown;
 import io.nodeprime.node.view.NodeView;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * The class, the Node and the machine, as a decision sees them.
  *
  * @param published the last good published class, if the agent follows one
+ * @param dropped the taints that the published class once had
  * @param classKnown false until the cluster has said whether the class is published
  * @param bootBegan by the API server's clock, which also dates the Node
  * @param releasedOnBoot the boot on which this machine last saw this very Node released
@@ -28,6 +23,7 @@ import java.util.stream.Stream;
 public record Observation(
     MachineClass local,
     Optional<PublishedClass> published,
+    DroppedTaints dropped,
     boolean classKnown,
     NodeView node,
     String bootId,
@@ -73,33 +69,9 @@ public record Observation(
     return state.startupTaints().isEmpty() || state.applied().release().exposed();
   }
 
-  /** What the Node should look like. */
+  /** The published class over the machine's. {@link WantedNode} adds what the owner says. */
   public MachineClass wanted() {
-    MachineClass all = merged();
-    Map<String, String> labels = new HashMap<>(all.labels());
-    labels.keySet().removeAll(unlistedLabels(all));
-    List<Taint> taints = new ArrayList<>(all.taints());
-    taints.removeAll(unlistedTaints(all));
-    // A class that an earlier release published may list such a taint as permanent.
-    taints.removeIf(taint -> WellKnown.isTemporaryTaint(taint.key()));
-    return all.with(labels, taints, all.startup());
-  }
-
-  /**
-   * What only the machine's files ask for. The delegate would refuse it, so it is not waited for.
-   */
-  List<String> skipped() {
-    MachineClass all = merged();
-    return Stream.concat(
-            unlistedLabels(all).stream().map("the label "::concat),
-            unlistedTaints(all).stream().map(taint -> "the taint " + taint))
-        .toList();
-  }
-
-  /** Whether a skipped label is optional, and so is to be set once it has been published. */
-  boolean skipsOptionalLabel() {
-    MachineClass all = merged();
-    return unlistedLabels(all).stream().anyMatch(all.startup().optional()::contains);
+    return published.map(found -> found.over(local)).orElse(local);
   }
 
   /**
@@ -108,33 +80,19 @@ public record Observation(
    */
   public Startup startup() {
     return classKnown || published.isPresent()
-        ? merged().startup()
-        : local.startup().following(List.of());
+        ? wanted().startup()
+        : PublishedClass.following(local, List.of());
   }
 
-  private MachineClass merged() {
-    return published.map(found -> found.over(local)).orElse(local);
-  }
-
-  private List<String> unlistedLabels(MachineClass all) {
-    return all.reservedLabels().entrySet().stream()
-        .filter(label -> isUnlisted(found -> found.lists(label.getKey(), label.getValue())))
-        .map(Map.Entry::getKey)
-        .toList();
-  }
-
-  /** A taint that the kubelet registered needs no delegate. */
-  private List<Taint> unlistedTaints(MachineClass all) {
-    return all.taints().stream()
-        .filter(
-            taint ->
-                all.provenance().isShared(Provenance.Entry.taint(taint))
-                    && node.taints().stream().noneMatch(other -> other.slot().equals(taint.slot()))
-                    && isUnlisted(found -> found.lists(taint)))
-        .toList();
-  }
-
-  private boolean isUnlisted(Predicate<PublishedClass> lists) {
-    return delegated && published.filter(lists.negate()).isPresent();
+  /** Whether the class's policy is known to let the delegate set this taint or reserved label. */
+  boolean isAllowed(Provenance.Entry entry, String value) {
+    return !delegated
+        || published
+            .filter(
+                found ->
+                    entry.kind() == Provenance.Kind.TAINT
+                        ? found.lists(entry.asTaint(value))
+                        : found.lists(entry.key(), value))
+            .isPresent();
   }
 }

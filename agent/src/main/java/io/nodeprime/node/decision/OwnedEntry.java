@@ -1,6 +1,7 @@
 package io.nodeprime.node.decision;
 
 import io.nodeprime.machineclass.Delegate;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.node.view.NodeView;
 import java.util.HashSet;
@@ -18,6 +19,21 @@ public record OwnedEntry(String text) {
   public static List<Taint> taintsOn(NodeView node) {
     Set<OwnedEntry> owned = on(node);
     return node.taints().stream().filter(taint -> owned.contains(taint(taint))).toList();
+  }
+
+  /** A new set of the taints and reserved labels of this Node that nodeprime put there. */
+  static Set<Provenance.Entry> keysOn(NodeView node) {
+    Set<OwnedEntry> owned = on(node);
+    Set<Provenance.Entry> keys = new HashSet<>();
+    taintsOn(node).forEach(taint -> keys.add(Provenance.Entry.taint(taint)));
+    node.labels().keySet().stream()
+        .filter(key -> owned.contains(label(key)))
+        .forEach(key -> keys.add(Provenance.Entry.label(key)));
+    return keys;
+  }
+
+  static OwnedEntry of(Provenance.Entry entry, String value) {
+    return entry.kind() == Provenance.Kind.TAINT ? taint(entry.asTaint(value)) : label(entry.key());
   }
 
   static OwnedEntry taint(Taint taint) {

@@ -1,13 +1,12 @@
 package io.nodeprime.node.decision;
 
 import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.node.view.NodeView;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -54,7 +53,7 @@ record WaitState(
     applied.startupSlot().ifPresent(slots::add);
     startup.taint().ifPresent(taint -> slots.add(taint.slot()));
     wanted.taints().forEach(taint -> slots.remove(taint.slot()));
-    wanted.initialTaints().forEach(taint -> slots.remove(taint.slot()));
+    seen.local().initialTaints().forEach(taint -> slots.remove(taint.slot()));
     List<Taint> present =
         seen.node().taints().stream().filter(taint -> slots.contains(taint.slot())).toList();
 
@@ -106,14 +105,18 @@ record WaitState(
 
     return (!node.bootId().isEmpty() && !node.bootId().equals(seen.bootId()))
         || seen.isOlderThanBoot()
-        || !node.taints().containsAll(seen.local().taints());
+        || !node.entries()
+            .keySet()
+            .containsAll(seen.local().taints().stream().map(Provenance.Entry::taint).toList());
   }
 
-  /** The labels that the kubelet set from our flags are ours before any annotation says so. */
   private static AppliedAnnotation implied(Observation seen) {
-    Map<String, String> labels = new HashMap<>(seen.local().labels());
-    labels.entrySet().retainAll(seen.node().labels().entrySet());
     return new AppliedAnnotation(
-        "", Optional.empty(), labels.keySet(), Set.of(), false, "", ReleaseRecord.NONE);
+        "",
+        Optional.empty(),
+        KeyRecord.implied(seen.local(), seen.node()),
+        false,
+        "",
+        ReleaseRecord.NONE);
   }
 }

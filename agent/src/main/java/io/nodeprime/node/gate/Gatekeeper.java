@@ -144,6 +144,8 @@ public final class Gatekeeper implements AutoCloseable {
       return new ConditionProbe(condition);
     } else if (check instanceof Check.Resource resource) {
       return new ResourceProbe(resource);
+    } else if (check instanceof Check.Label label) {
+      return new LabelProbe(label);
     } else if (check instanceof Check.TaintGone taint) {
       return new TaintGoneProbe(taint);
     } else if (check instanceof Check.DaemonSet daemonSet) {

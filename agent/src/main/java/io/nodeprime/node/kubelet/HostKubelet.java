@@ -94,6 +94,11 @@ public record HostKubelet(
     return taints;
   }
 
+  /** Its labels and taints together. */
+  public Map<Provenance.Entry, String> entries() throws IOException {
+    return Provenance.Entry.all(labels(), Map.of(), taints());
+  }
+
   /** The configuration that the kubelet would read under the class's, as far as it can be read. */
   public HostConfig config(MachineClass machineClass) throws IOException {
     return new HostConfig(this, flagsWith(machineClass), new ArrayList<>());

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Merges the host's {@code --node-labels} with a class's labels, by key as the kubelet does. */
+/** Merges the host's {@code --node-labels} with a class's labels, by key. The host's value wins. */
 final class NodeLabels {
   private final MachineClass machineClass;
   private final List<Problem> problems;
@@ -28,15 +28,18 @@ final class NodeLabels {
   static SortedMap<String, Placed<String>> merge(
       Launch launch, MachineClass machineClass, List<Problem> problems) {
     NodeLabels labels = new NodeLabels(machineClass, problems);
-    labels.addFlags(launch.before(), false);
-    labels.addFlags(launch.own(), true);
-    labels.addFlags(HostKubelet.flagsOf(machineClass), true);
     for (Map.Entry<String, String> label : machineClass.registrationLabels().entrySet()) {
       Location location =
           HostKubelet.locationOf(machineClass, Provenance.Entry.label(label.getKey()));
       labels.put(label.getKey(), label.getValue(), location);
     }
+    labels.addFlags(launch.before(), false);
+    labels.addFlags(launch.own(), true);
+    labels.addFlags(HostKubelet.flagsOf(machineClass), true);
+    // The host's label only picks a class. The Node must name the one that was rendered.
+    labels.put(MachineClass.CLASS_LABEL, machineClass.name(), HostKubelet.locationOf(machineClass));
     labels.addFlags(launch.after(), false);
+
     return labels.merged;
   }
 
@@ -57,7 +60,7 @@ final class NodeLabels {
       problems.add(Problem.error(flag.location(), flag.toString(), problem.get()));
     } else if (!Names.isReservedLabel(key)) {
       put(key, value, flag.location());
-    } else if (!rewritten || !value.equals(machineClass.labels().get(key))) {
+    } else if (!rewritten || !value.equals(machineClass.allLabels().get(key))) {
       problems.add(
           Problem.error(
               flag.location(),
@@ -69,8 +72,9 @@ final class NodeLabels {
   }
 
   private void put(String key, String value, Location location) {
-    Placed<String> earlier = merged.put(key, new Placed<>(value, location));
+    Placed<String> earlier = merged.putIfAbsent(key, new Placed<>(value, location));
     if (earlier != null && !earlier.value().equals(value)) {
+      merged.put(key, new Placed<>(value, location));
       problems.add(
           Problem.warning(
               earlier.location(),

@@ -46,35 +46,26 @@ public final class NodeTaints {
   }
 
   /**
-   * The taints that the Node registers with, sorted, and where each is set.
-   *
-   * @param hostWins where the two give a taint different values, take the host's rather than fail
+   * The taints that the Node registers with, sorted, and where each is set. The host's value wins.
    */
   static SortedMap<Taint, Location> merge(
-      Map<Taint.Slot, Placed<Taint>> hosts,
-      MachineClass machineClass,
-      boolean hostWins,
-      List<Problem> problems) {
+      Map<Taint.Slot, Placed<Taint>> hosts, MachineClass machineClass, List<Problem> problems) {
+
     Map<Taint.Slot, Placed<Taint>> slots = new HashMap<>(hosts);
     for (Taint taint : machineClass.registrationTaints()) {
       Location location = HostKubelet.locationOf(machineClass, Provenance.Entry.taint(taint));
       Placed<Taint> theirs = hosts.get(taint.slot());
       if (theirs == null || theirs.value().compareTo(taint) == 0) {
         slots.put(taint.slot(), new Placed<>(taint, location));
-      } else if (hostWins) {
+      } else {
         problems.add(
             Problem.warning(
                 location,
                 "taint " + taint,
                 "it gives way to the host's " + clash(theirs) + "; give the class that value too"));
-      } else {
-        problems.add(
-            Problem.error(
-                location,
-                "taint " + taint,
-                "the host sets " + clash(theirs) + "; give them one value, or remove one"));
       }
     }
+
     SortedMap<Taint, Location> merged = new TreeMap<>();
     for (Placed<Taint> taint : slots.values()) {
       merged.put(taint.value(), taint.location());

@@ -61,7 +61,8 @@ public final class PlanReport {
                 "taints",
                 Value.object("permanent", machineClass.taints())
                     .and("initial", machineClass.initialTaints())
-                    .and("startup", machineClass.startup().taint().orElse(null)))
+                    .and("startup", machineClass.startup().taint().orElse(null))
+                    .and("hold", machineClass.holdTaint().orElse(null)))
             .and(
                 "kubeletArgs",
                 plan.flags().stream().flatMap(flag -> flag.words().stream()).toList())
@@ -139,7 +140,7 @@ public final class PlanReport {
     if (machineClass.initialTaints().contains(taint)) {
       return "initial";
     }
-    return taint.equals(machineClass.startup().taint().orElse(null)) ? "startup" : "host's";
+    return machineClass.startupTaints().contains(taint) ? "startup" : "host's";
   }
 
   private static String place(Location location) {

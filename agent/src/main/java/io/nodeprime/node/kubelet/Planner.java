@@ -3,7 +3,6 @@ package io.nodeprime.node.kubelet;
 import io.nodeprime.machineclass.KubeletFlags;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
-import io.nodeprime.machineclass.Sync;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problem;
@@ -32,19 +31,17 @@ public final class Planner {
   /**
    * The plan for this class on this host.
    *
-   * @param joined the node works already, so the host's value of a taint must not stop it
    * @throws BadInputException if the two clash, or if the kubelet would exit on the host's part
    */
-  public static RenderPlan plan(
-      HostKubelet host, MachineClass machineClass, Templates templates, boolean joined)
+  public static RenderPlan plan(HostKubelet host, MachineClass machineClass, Templates templates)
       throws IOException {
-    return new Planner(host, machineClass).plan(templates, joined);
+    return new Planner(host, machineClass).plan(templates);
   }
 
-  private RenderPlan plan(Templates templates, boolean joined) throws IOException {
+  private RenderPlan plan(Templates templates) throws IOException {
     HostConfig hostConfig = new HostConfig(host, flags, problems);
     ClassConfig config = new ClassConfig(machineClass.kubelet(), flags, hostConfig, problems);
-    boolean hostWins = joined || machineClass.sync() != Sync.ALWAYS;
+
     Merged merged =
         new Merged(
             host,
@@ -53,10 +50,7 @@ public final class Planner {
             hostConfig,
             NodeLabels.merge(host.launch(), machineClass, problems),
             NodeTaints.merge(
-                NodeTaints.ofHost(hostConfig.taints(), flags, problems),
-                machineClass,
-                hostWins,
-                problems),
+                NodeTaints.ofHost(hostConfig.taints(), flags, problems), machineClass, problems),
             config.fields(host.root()));
     List<Flag> before = host.launch().before();
     if (!before.isEmpty()) {

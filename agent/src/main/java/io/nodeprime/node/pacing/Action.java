@@ -1,5 +1,6 @@
 package io.nodeprime.node.pacing;
 
+import io.nodeprime.machineclass.Startup;
 import io.nodeprime.node.decision.Step;
 import io.nodeprime.node.view.Report;
 import java.time.Duration;
@@ -18,8 +19,8 @@ public sealed interface Action {
 
   record RecordEvent(boolean warning, String reason, String message) implements Action {}
 
-  /** Starts the unit of {@code onHeld}, unless this boot has done so. */
-  record StartUnit(String unit) implements Action {}
+  /** Does what {@code onHeld} asks, for the cause that this report gives. */
+  record AskForReplacement(Startup.OnHeld how, Report report) implements Action {}
 
   /** Does nothing until there is news, or until this uptime. */
   record Wait(Optional<Duration> until) implements Action {}

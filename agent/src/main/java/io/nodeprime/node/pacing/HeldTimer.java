@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * When to start the unit of {@code onHeld}, which may well end the machine. Times are uptimes.
+ * When to do what {@code onHeld} asks, which may well end the machine. Times are uptimes.
  *
  * <p>A gate can be overdue through no fault of the machine: it has only just begun to fail, its
  * DaemonSet is not scheduled during an outage, or that lacks a label which the missing grant would
@@ -20,6 +20,7 @@ import java.util.Optional;
  */
 final class HeldTimer {
   private static final Duration RETRY = Duration.ofSeconds(30);
+  private static final Duration AFTER_CONFLICT = Duration.ofSeconds(1);
 
   /**
    * How long after the deadline {@code --once} stays for the unit, whose clock starts a little
@@ -34,7 +35,7 @@ final class HeldTimer {
   private Optional<String> failure = Optional.empty();
   private boolean started;
 
-  /** Call this on every pass. Returns when the unit is due, if nothing changes. */
+  /** Call this on every pass. Returns when it is due, if nothing changes. */
   Optional<Duration> due(
       Observation seen, Deadlines deadlines, Report report, boolean mayLackGrant) {
     Duration now = deadlines.now();
@@ -75,11 +76,11 @@ final class HeldTimer {
         outcome instanceof Outcome.Refused refused
             ? Optional.of(refused.advice())
             : Optional.empty();
-    started = failure.isEmpty();
-    notBefore = now.plus(RETRY);
+    started = outcome instanceof Outcome.Done;
+    notBefore = now.plus(outcome instanceof Outcome.Conflict ? AFTER_CONFLICT : RETRY);
   }
 
-  /** Why the last try to start the unit failed. */
+  /** Why the last try failed. */
   Optional<String> failure() {
     return failure;
   }

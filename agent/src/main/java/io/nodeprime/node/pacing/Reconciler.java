@@ -54,7 +54,8 @@ public final class Reconciler {
   public Pass next(
       Observation seen, Deadlines deadlines, Optional<String> watchFailure, List<String> warnings) {
     Duration now = deadlines.now();
-    List<Object> inputs = List.of(seen.local(), seen.published(), seen.node().uid());
+    List<Object> inputs =
+        List.of(seen.local(), seen.published(), seen.dropped(), seen.node().uid());
     if (!inputs.equals(lastInputs)) {
       lastInputs = inputs;
       schedule.startOver();
@@ -85,15 +86,16 @@ public final class Reconciler {
           ConditionReason.HELD.report(
               "", report.gates(), report.health(), report.problems(), report.warnings());
     }
-    Optional<Duration> unitDue =
+    Optional<Duration> onHeldDue =
         onHeld.due(seen, deadlines, plan.report(), schedule.mayLackGrant());
     Action action = schedule.next(plan, seen, now);
     if (!(action instanceof Action.Wait wait)) {
       return Pass.going(report, action);
     }
-    if (unitDue.filter(time -> Times.reached(time, now)).isPresent()) {
+    if (onHeldDue.filter(time -> Times.reached(time, now)).isPresent()) {
       return Pass.going(
-          report, new Action.StartUnit(seen.local().startup().onHeld().orElseThrow()));
+          report,
+          new Action.AskForReplacement(seen.local().startup().onHeld().orElseThrow(), report));
     }
     Optional<Duration> stayUntil = onHeld.stayUntil(now);
     boolean done =
@@ -104,7 +106,7 @@ public final class Reconciler {
         Stream.of(
                 wait.until(),
                 deadlines.next(),
-                unitDue,
+                onHeldDue,
                 stayUntil,
                 notable.filter(unused -> !isNotable && watchFailure.isPresent()))
             .flatMap(Optional::stream)
@@ -115,7 +117,7 @@ public final class Reconciler {
   }
 
   public void record(Action action, Outcome outcome, Duration now) {
-    if (action instanceof Action.StartUnit) {
+    if (action instanceof Action.AskForReplacement) {
       onHeld.record(outcome, now);
     } else {
       schedule.record(action, outcome, now);

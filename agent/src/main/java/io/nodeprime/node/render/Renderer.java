@@ -78,7 +78,7 @@ public final class Renderer {
       HostKubelet host = Platforms.find(root, settings);
       ClassInput.Read read =
           input.read(() -> host, joined, joined.filter(unused -> input.own()), err);
-      RenderPlan made = Planner.plan(host, read.machineClass(), templates, joined.isPresent());
+      RenderPlan made = Planner.plan(host, read.machineClass(), templates);
       checkSettings(made);
       plan = Optional.of(made);
       next = Optional.of(read.kept(made.kubeconfig()));
@@ -142,7 +142,7 @@ public final class Renderer {
     for (Templates each : List.of(templates, Templates.builtIn())) {
       try {
         HostKubelet host = Platforms.find(root, settings);
-        return Optional.of(Planner.plan(host, salvaged(good.read(root), host), each, true));
+        return Optional.of(Planner.plan(host, salvaged(good.read(root), host), each));
       } catch (BadInputException | IOException fault) {
         why = describe(fault);
       }

@@ -18,5 +18,16 @@ public final class Conditions {
   /** What stands between the parts of a message. */
   public static final String SEPARATOR = " | ";
 
+  /** The reason by which the condition of {@code onHeld} is known for ours, whatever its type. */
+  private static final String ON_HELD_REASON = "NodeprimeHeld";
+
   private Conditions() {}
+
+  public static NodeCondition ofOnHeld(String type, String message) {
+    return new NodeCondition(type, "False", ON_HELD_REASON, message);
+  }
+
+  public static boolean isOfOnHeld(NodeCondition condition) {
+    return condition.reason().equals(ON_HELD_REASON);
+  }
 }

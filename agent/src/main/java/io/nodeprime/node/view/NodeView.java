@@ -2,6 +2,7 @@ package io.nodeprime.node.view;
 
 import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.machineclass.WellKnown;
 import java.nio.charset.StandardCharsets;
@@ -81,6 +82,22 @@ public record NodeView(
         node.string("status", "nodeInfo", "bootID"));
   }
 
+  /** Its labels, annotations and taints, in a new map. */
+  public Map<Provenance.Entry, String> entries() {
+    return Provenance.Entry.all(labels, annotations, taints);
+  }
+
+  /** Whether it has this label, annotation or taint with this value. */
+  public boolean has(Provenance.Entry entry, String value) {
+    return switch (entry.kind()) {
+      case LABEL -> value.equals(labels.get(entry.key()));
+      case ANNOTATION ->
+          value.equals(annotations.get(entry.key()))
+              || kept(entry.key(), value).equals(annotations.get(entry.key()));
+      default -> taints.contains(entry.asTaint(value));
+    };
+  }
+
   /** An annotation's value, or the empty text. */
   public String annotation(String key) {
     return annotations.getOrDefault(key, "");
@@ -93,7 +110,7 @@ public record NodeView(
   public static String kept(String key, String value) {
     if (value.length() <= LONGEST_KEPT
         || key.startsWith(Names.OWN_PREFIX)
-        || key.equals(WellKnown.MCM_RECORD)) {
+        || WellKnown.isOwnersRecord(key)) {
       return value;
     }
     CRC32C sum = new CRC32C();

@@ -13,7 +13,6 @@ final class BootstrapConfigs {
   /** A config by itself. It is a class only if nothing in the files refers to it. */
   static Pool alone(PoolObject resource, PoolKind kind) {
     Pool pool = new Pool(resource);
-    pool.controlled();
     read(pool, kind, pool.root());
     return pool;
   }

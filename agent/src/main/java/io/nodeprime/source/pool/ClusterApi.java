@@ -5,8 +5,11 @@ import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.NodeTemplate.Owner;
 import io.nodeprime.machineclass.NodeTemplate.Use;
+import io.nodeprime.machineclass.OwnerTemplate;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.source.pool.Pool.Upkeep;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** Cluster API's MachineDeployment, MachinePool, MachineSet and Machine. */
@@ -35,7 +38,6 @@ final class ClusterApi {
   }
 
   private static void machine(Pool pool, Field machine, Pools pools) {
-    pool.controlled();
     Field bootstrap = machine.get("spec", "bootstrap");
     Field infrastructure = machine.get("spec", "infrastructureRef");
     BootstrapConfigs.follow(pool, bootstrap.get("configRef"), pool.resource(), pools);
@@ -54,9 +56,12 @@ final class ClusterApi {
 
   /** Carries over what Cluster API copies from a Machine's metadata to its Node. */
   static void metadata(Pool pool, Field metadata) {
-    pool.copy(metadata.get("labels"), ClusterApi::reachesNode, pool::label);
-    pool.copy(
-        metadata.get("annotations"), key -> Names.isUnder(key, NODE_DOMAIN), pool::annotation);
+    pool.appliedBy(
+        OwnerTemplate.Kind.CLUSTER_API,
+        pool.copy(metadata.get("labels"), ClusterApi::reachesNode, pool::label),
+        pool.copy(
+            metadata.get("annotations"), key -> Names.isUnder(key, NODE_DOMAIN), pool::annotation),
+        List.of());
   }
 
   /** Carries over a Machine's taints. Each replaces an earlier one with its key and effect. */
@@ -65,6 +70,7 @@ final class ClusterApi {
       Taint.Slot.parse(taint.node().string("key") + ":" + taint.node().string("effect"))
           .ifPresent(pool::dropTaint);
     }
+    List<Taint> applied = new ArrayList<>();
     for (Field taint : list.items()) {
       boolean once =
           taint.node() instanceof Value.Mapping
@@ -73,8 +79,9 @@ final class ClusterApi {
                   .oneOf("Always", "OnInitialization")
                   .filter("OnInitialization"::equals)
                   .isPresent();
-      pool.taint(taint, once ? Upkeep.TEMPORARY : Upkeep.KEPT);
+      pool.taint(taint, once ? Upkeep.TEMPORARY : Upkeep.KEPT).ifPresent(applied::add);
     }
+    pool.appliedBy(OwnerTemplate.Kind.CLUSTER_API, Map.of(), Map.of(), applied);
   }
 
   /** Notes what the annotations of a group of Machines tell Cluster Autoscaler. */

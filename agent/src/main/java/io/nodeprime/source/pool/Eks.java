@@ -34,9 +34,7 @@ final class Eks {
       pools.add(nodeGroup(resource, item, Owner.EKS_SELF_MANAGED));
     }
     for (Field item : Pools.items(cluster.get("managedNodeGroups"))) {
-      Pool pool = nodeGroup(resource, item, Owner.EKS_MANAGED);
-      pool.controlled();
-      pools.add(pool);
+      pools.add(nodeGroup(resource, item, Owner.EKS_MANAGED));
     }
     return pools;
   }

@@ -4,10 +4,12 @@ import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.NodeTemplate.Owner;
 import io.nodeprime.machineclass.NodeTemplate.Use;
+import io.nodeprime.machineclass.OwnerTemplate;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.source.pool.Pool.Upkeep;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The workers of a Gardener Shoot, and the pools of the Worker that Gardener makes from them. */
@@ -27,18 +29,19 @@ final class Gardener {
     for (Field item : Pools.items(list)) {
       Value worker = item.node();
       Pool pool = new Pool(resource, item);
-      pool.controlled();
       TemplateDraft told =
           pool.template(
               Owner.GARDENER, TemplateDraft.atMinimum(worker.at("minimum"), Use.POSSIBLE));
-      told.labels.putAll(pool.labels(pool.root().get("labels")));
+      Map<String, String> labels = pool.labels(pool.root().get("labels"));
+      told.labels.putAll(labels);
       pool.poolLabel(Owner.GARDENER, worker.textAt("name"), told);
       pool.ownerLabel("node.kubernetes.io/role", Optional.of("node"));
       pool.ownerLabel(
           "kubernetes.io/arch",
           worker.textAt("machine", "architecture").or(() -> worker.textAt("architecture")));
-      pool.annotations(pool.root().get("annotations"));
+      Map<String, String> annotations = pool.annotations(pool.root().get("annotations"));
       told.taints.addAll(pool.taints(pool.root().get("taints"), Upkeep.KEPT));
+      pool.appliedBy(OwnerTemplate.Kind.GARDENER, labels, annotations, told.taints);
       pools.add(pool);
     }
     return pools;

@@ -4,9 +4,11 @@ import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.NodeTemplate.Owner;
 import io.nodeprime.machineclass.NodeTemplate.Use;
+import io.nodeprime.machineclass.OwnerTemplate;
 import io.nodeprime.machineclass.WellKnown;
 import io.nodeprime.source.pool.Pool.Upkeep;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A Karpenter NodePool, with its EC2NodeClass. */
@@ -17,7 +19,6 @@ final class Karpenter {
 
   static Pool nodePool(PoolObject resource, Pools pools) {
     Pool pool = new Pool(resource);
-    pool.controlled();
     Field spec = pool.root().get("spec");
     Field template = spec.get("template");
     pool.misplaced(spec, "labels", "spec.template.metadata");
@@ -26,8 +27,9 @@ final class Karpenter {
     pool.misplaced(template.get("spec"), "labels", "spec.template.metadata");
     TemplateDraft told = pool.template(Owner.KARPENTER, Use.CERTAIN);
     told.labels.putAll(pool.labels(template.get("metadata", "labels")));
-    pool.annotations(template.get("metadata", "annotations"));
+    Map<String, String> annotations = pool.annotations(template.get("metadata", "annotations"));
     told.taints.addAll(pool.taints(template.get("spec", "taints"), Upkeep.KEPT));
+    pool.appliedBy(OwnerTemplate.Kind.KARPENTER, told.labels, annotations, told.taints);
     told.startupTaints.addAll(pool.taints(template.get("spec", "startupTaints"), Upkeep.TEMPORARY));
     pool.poolLabel(Owner.KARPENTER, resource.name(), told);
     requirements(pool, template.node(), told);

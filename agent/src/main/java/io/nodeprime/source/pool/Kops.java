@@ -18,7 +18,6 @@ final class Kops {
 
   static Pool instanceGroup(PoolObject resource) {
     Pool pool = new Pool(resource);
-    pool.controlled();
     Field spec = pool.root().get("spec");
     pool.misplaced(spec, "labels", "spec.nodeLabels");
     pool.labels(spec.get("kubelet", "nodeLabels"));

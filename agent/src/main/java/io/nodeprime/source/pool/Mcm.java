@@ -1,16 +1,13 @@
 package io.nodeprime.source.pool;
 
 import io.nodeprime.document.Field;
-import io.nodeprime.document.Json;
-import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.NodeTemplate.Owner;
 import io.nodeprime.machineclass.NodeTemplate.Use;
+import io.nodeprime.machineclass.OwnerTemplate;
 import io.nodeprime.machineclass.Taint;
-import io.nodeprime.machineclass.WellKnown;
 import io.nodeprime.source.pool.Pool.Upkeep;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** Gardener's machine-controller-manager. */
 final class Mcm {
@@ -37,13 +34,12 @@ final class Mcm {
 
   static Pool machineClass(PoolObject resource) {
     Pool pool = new Pool(resource);
-    pool.controlled();
     classLabels(pool, pool.root());
+    pool.appliedBy(OwnerTemplate.Kind.MCM, Map.of(), Map.of(), List.of());
     return pool;
   }
 
   private static Pool machineSpec(Pool pool, Field spec, Pools pools) {
-    pool.controlled();
     Field reference = spec.get("class");
     if (reference.get("kind").raw().orElse("MachineClass").equals("MachineClass")) {
       PoolObject.Id id =
@@ -66,13 +62,18 @@ final class Mcm {
       told.labels.putAll(labels);
       told.taints.addAll(taints);
     }
-    if (!labels.isEmpty() || !annotations.isEmpty() || !taints.isEmpty()) {
-      pool.initialAnnotation(
-          WellKnown.MCM_RECORD, lastApplied(labels, annotations, taints), template);
-    }
+    // Gardener makes MachineDeployments too, and names its pool in each.
+    boolean ofGardener = labels.containsKey(Owner.GARDENER.poolLabel);
+    pool.appliedBy(
+        ofGardener ? OwnerTemplate.Kind.GARDENER : OwnerTemplate.Kind.MCM,
+        labels,
+        annotations,
+        taints);
+
     return pool;
   }
 
+  /** These describe the machine, so an edit of the MachineClass must not reach running nodes. */
   private static void classLabels(Pool pool, Field machineClass) {
     Field template = machineClass.get("nodeTemplate");
     classLabel(pool, "node.kubernetes.io/instance-type", template.get("instanceType"));
@@ -85,22 +86,6 @@ final class Mcm {
     pool.use(field)
         .raw()
         .filter(value -> !value.isEmpty() && !value.equalsIgnoreCase(NO_ZONE))
-        .ifPresent(value -> pool.label(key, value, field));
-  }
-
-  /**
-   * MCM later removes only the entries that its record on the Node lists, and it writes that record
-   * only when it has had to change the Node. It never has to on a Node that we set up, so an entry
-   * dropped from the template would stay for ever. We therefore write the first record for it.
-   */
-  private static String lastApplied(
-      Map<String, String> labels, Map<String, String> annotations, List<Taint> taints) {
-    List<Map<String, String>> listed = taints.stream().distinct().map(Taint::fields).toList();
-    // As Go does, leave out an empty value.
-    listed.forEach(fields -> fields.remove("value", ""));
-    Value metadata =
-        Value.object("labels", new TreeMap<>(labels))
-            .and("annotations", new TreeMap<>(annotations));
-    return Json.compact(Value.object("metadata", metadata).and("spec", Map.of("taints", listed)));
+        .ifPresent(value -> pool.initialLabel(key, value, field));
   }
 }

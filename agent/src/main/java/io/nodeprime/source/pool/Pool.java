@@ -10,6 +10,8 @@ import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.NodeTemplate.Owner;
 import io.nodeprime.machineclass.NodeTemplate.Use;
+import io.nodeprime.machineclass.OwnerTemplate;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.machineclass.WellKnown;
@@ -19,12 +21,14 @@ import io.nodeprime.source.facts.Facts;
 import io.nodeprime.source.spec.KubeletConfigReader;
 import io.nodeprime.source.spec.TaintReader;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +59,8 @@ final class Pool {
   private final IdentityHashMap<Value, String> paths = new IdentityHashMap<>();
   private final Map<String, Entry> labels = new LinkedHashMap<>();
   private final Map<String, Entry> annotations = new LinkedHashMap<>();
-  private final Map<String, Entry> initialAnnotations = new LinkedHashMap<>();
+  private final Map<String, Entry> initialLabels = new LinkedHashMap<>();
+  private final Set<Provenance.Entry> ownerKeys = new HashSet<>();
   private final Map<String, Entry> startup = new LinkedHashMap<>();
   private final Map<String, Entry> kubelet = new LinkedHashMap<>();
   private final Map<String, Optional<String>> ownerLabels = new LinkedHashMap<>();
@@ -63,7 +68,7 @@ final class Pool {
   private final List<Value> initialTaints = new ArrayList<>();
   private final Field root;
   private String name = MachineClass.DEFAULT_NAME;
-  private boolean controlled;
+  private OwnerTemplate.@Nullable Kind owner;
   private @Nullable TemplateDraft template;
 
   /** A pool that is a whole object, and has its name. */
@@ -120,9 +125,14 @@ final class Pool {
     return field;
   }
 
-  /** Notes that the owning system updates running nodes, so that sync defaults to UntilReady. */
-  void controlled() {
-    controlled = true;
+  /** Notes the system that runs the pool, and that it applies these entries to each Node itself. */
+  void appliedBy(
+      OwnerTemplate.Kind kind,
+      Map<String, String> itsLabels,
+      Map<String, String> itsAnnotations,
+      List<Taint> itsTaints) {
+    owner = kind;
+    ownerKeys.addAll(Provenance.Entry.all(itsLabels, itsAnnotations, itsTaints).keySet());
   }
 
   /** Carries over a mapping of labels, and returns them. */
@@ -176,8 +186,10 @@ final class Pool {
         .ifPresent(value -> told.labels.put(owner.poolLabel, value));
   }
 
-  void initialAnnotation(String key, String value, Field from) {
-    initialAnnotations.put(key, entry(value, from));
+  void initialLabel(String key, String value, Field from) {
+    if (Placeholders.isFilledIn(value, from)) {
+      initialLabels.put(key, entry(value, from));
+    }
   }
 
   /** Carries over a list of taints in either form, and returns them. */
@@ -271,10 +283,13 @@ final class Pool {
     Map<String, Entry> spec = new LinkedHashMap<>();
     section(spec, "labels", new Mapping(at, labels));
     section(spec, "annotations", new Mapping(at, annotations));
-    section(spec, "initialAnnotations", new Mapping(at, initialAnnotations));
+    initialLabels.keySet().removeAll(labels.keySet());
+    section(spec, "initialLabels", new Mapping(at, initialLabels));
     section(spec, "taints", new Sequence(at, taints));
     section(spec, "initialTaints", new Sequence(at, initialTaints));
-    section(spec, "sync", controlled ? new Scalar(at, "UntilReady", false) : Scalar.NULL);
+    if (owner != null) {
+      spec.put("owner", new Entry(at, new OwnerTemplate(owner, soundOwnerKeys()).fields()));
+    }
     section(spec, "startup", new Mapping(at, startup));
     section(spec, "kubelet", new Mapping(at, kubelet));
     return new Translation(
@@ -287,6 +302,22 @@ final class Pool {
         leftOut,
         ownerLabels,
         template == null ? Optional.empty() : Optional.of(template.finish(root)));
+  }
+
+  /** The owner's keys that the class has. A bad key is reported once, where the pool lists it. */
+  private Set<Provenance.Entry> soundOwnerKeys() {
+    Set<Provenance.Entry> sound = new HashSet<>();
+    labels.keySet().stream()
+        .filter(key -> Names.keyProblem(key).isEmpty())
+        .map(Provenance.Entry::label)
+        .forEach(sound::add);
+    annotations.keySet().stream()
+        .filter(key -> Names.annotationKeyProblem(key).isEmpty())
+        .map(Provenance.Entry::annotation)
+        .forEach(sound::add);
+    taints.forEach(taint -> sound.add(Provenance.Entry.taint(Taint.parse(taint.string()))));
+    sound.retainAll(ownerKeys);
+    return sound;
   }
 
   private static void section(Map<String, Entry> spec, String key, Value node) {

@@ -93,7 +93,6 @@ final class Topology {
 
   private Pool pool(Workers sort, Field item) {
     Pool pool = new Pool(cluster, item);
-    pool.controlled();
     Field entry = pool.root();
     entry.get("name").required("name these workers");
     Map<String, String> annotations = new HashMap<>();

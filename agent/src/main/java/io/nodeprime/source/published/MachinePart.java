@@ -7,6 +7,7 @@ import io.nodeprime.document.YamlWriter;
 import io.nodeprime.machineclass.Gate;
 import io.nodeprime.machineclass.KubeletSettings;
 import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Sync;
 import io.nodeprime.machineclass.Taint;
@@ -35,18 +36,28 @@ public record MachinePart(Sync sync, List<Taint> startupTaints, Map<String, Stri
     Startup startup = source.startup();
     List<Gate> gates =
         startup.gates().stream()
-            .filter(gate -> gate.isLocal() || !startup.followPublished())
+            .filter(
+                gate ->
+                    gate.isLocal()
+                        || !startup.followPublished()
+                        || source.provenance().isPerInstance(Provenance.Entry.gate(gate)))
             .toList();
     boolean deadlinesTravel = startup.followPublished() && gates.isEmpty();
     Map<String, String> sums = new TreeMap<>();
-    note(sums, "initialAnnotations", source.initialAnnotations(), Map.of());
+
     note(sums, "initialTaints", source.initialTaints(), List.of());
     note(sums, "sync", source.sync(), Sync.ALWAYS);
     note(sums, "startup.taint", startup.taint().stream().toList(), List.of(Startup.DEFAULT_TAINT));
     note(sums, "startup.optional", new TreeSet<>(startup.optional()), Set.of());
     note(sums, "startup.onReboot", startup.onReboot(), Startup.DEFAULT.onReboot());
-    note(sums, "startup.onHeld", startup.onHeld().orElse(""), "");
-    note(sums, "startup.followPublished", startup.followPublished(), false);
+    note(
+        sums, "startup.onHeld", startup.onHeld().flatMap(Startup.OnHeld::startUnit).orElse(""), "");
+    note(
+        sums,
+        "startup.onHeld.condition",
+        startup.onHeld().flatMap(Startup.OnHeld::condition).orElse(""),
+        "");
+    note(sums, "startup.followPublished", startup.followPublished(), true);
     note(sums, "startup.gates", gates.stream().map(PublishedGates::fields).toList(), List.of());
     if (!deadlinesTravel) {
       note(sums, "startup.timeout", startup.timeout(), Startup.DEFAULT.timeout());
@@ -55,7 +66,9 @@ public record MachinePart(Sync sync, List<Taint> startupTaints, Map<String, Stri
     note(sums, "kubelet", fields(source.kubelet()), fields(KubeletSettings.NONE));
     return new MachinePart(
         source.sync(),
-        startup.taint().filter(taint -> !taint.equals(Startup.DEFAULT_TAINT)).stream().toList(),
+        source.startupTaints().stream()
+            .filter(taint -> !taint.equals(Startup.DEFAULT_TAINT))
+            .toList(),
         sums);
   }
 

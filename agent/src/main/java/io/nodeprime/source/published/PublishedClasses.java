@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,8 +28,7 @@ import java.util.function.Function;
  */
 public final class PublishedClasses {
   /**
-   * Its key in the ConfigMap. Agents of release 0.1.0 read this key alone, and refuse any new field
-   * in it.
+   * Its key in the ConfigMap. Agents refuse an unknown field in it: see {@link PublishedExtras}.
    */
   public static final String KEY = "class.yaml";
 
@@ -43,8 +41,6 @@ public final class PublishedClasses {
 
   private static final List<String> FIELDS =
       List.of("format", "labels", "annotations", "taints", "retiredTaints", "perInstance");
-
-  private static final List<Kind> KINDS = List.of(Kind.LABEL, Kind.ANNOTATION, Kind.TAINT);
 
   private PublishedClasses() {}
 
@@ -59,8 +55,8 @@ public final class PublishedClasses {
     }
     if (!published.perInstance().isEmpty()) {
       Map<String, Object> keys = new LinkedHashMap<>();
-      for (Kind kind : KINDS) {
-        keys.put(section(kind), published.perInstance(kind));
+      for (Kind kind : Kind.ON_NODE) {
+        keys.put(kind.section(), published.perInstance(kind));
       }
       fields.put("perInstance", keys);
     }
@@ -76,19 +72,20 @@ public final class PublishedClasses {
     Problems problems = new Problems();
     Field top = open(className, KEY, text, problems).only(FIELDS);
     Set<Entry> perInstance = new HashSet<>();
-    for (Kind kind : KINDS) {
-      for (Field item : top.get("perInstance", section(kind)).items()) {
+    for (Kind kind : Kind.ON_NODE) {
+      for (Field item : top.get("perInstance", kind.section()).items()) {
         item.raw().ifPresent(key -> perInstance.add(new Entry(kind, key)));
       }
     }
     PublishedClass published =
         new PublishedClass(
             className,
-            pairs(top.get("labels"), Names::keyProblem, Names::valueProblem),
-            pairs(top.get("annotations"), Names::annotationKeyProblem, any -> Optional.empty()),
+            labels(top.get("labels")),
+            annotations(top.get("annotations")),
             taints(top.get("taints"), Taint::slot),
             taints(top.get("retiredTaints"), Taint::toString),
             Set.copyOf(perInstance),
+            Optional.empty(),
             Optional.empty(),
             "");
     problems.throwIfErrors();
@@ -108,9 +105,12 @@ public final class PublishedClasses {
     return Field.of(documents.get(0), problems);
   }
 
-  /** "labels", "annotations" or "taints". */
-  private static String section(Kind kind) {
-    return kind.name().toLowerCase(Locale.ROOT) + "s";
+  static Map<String, String> labels(Field section) {
+    return pairs(section, Names::keyProblem, Names::valueProblem);
+  }
+
+  static Map<String, String> annotations(Field section) {
+    return pairs(section, Names::annotationKeyProblem, any -> Optional.empty());
   }
 
   private static Map<String, String> pairs(
@@ -130,7 +130,7 @@ public final class PublishedClasses {
     return pairs;
   }
 
-  private static List<Taint> taints(Field section, Function<Taint, ?> identity) {
+  static List<Taint> taints(Field section, Function<Taint, ?> identity) {
     List<Taint> taints = new ArrayList<>();
     Set<Object> seen = new HashSet<>();
     for (Field item : section.items()) {

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The text of the gates that a class with {@code followPublished} publishes. */
+/** The text of a class's published gates. */
 public final class PublishedGates {
   static final String KEY = "gates.yaml";
 
@@ -25,15 +25,23 @@ public final class PublishedGates {
             .and("gates", gates.stream().map(PublishedGates::fields).toList()));
   }
 
-  /** Refuses, with a BadInputException, any gate that would look at the machine. */
+  /** Throws a BadInputException with every problem. */
   static List<Gate> read(String className, String text) {
     Problems problems = new Problems();
+    List<Gate> gates =
+        read(
+            PublishedClasses.open(className, KEY, text, problems)
+                .only(List.of("format", "gates"))
+                .get("gates"));
+    problems.throwIfErrors();
+    return gates;
+  }
+
+  /** Refuses any gate that would look at the machine. */
+  static List<Gate> read(Field list) {
     List<Gate> gates = new ArrayList<>();
-    for (Field item :
-        PublishedClasses.open(className, KEY, text, problems)
-            .only(List.of("format", "gates"))
-            .get("gates")
-            .items()) {
+    for (Field item : list.items()) {
+
       Optional<Gate> gate = GateReader.read(item);
       if (gate.filter(Gate::isLocal).isPresent()) {
         item.error(
@@ -41,7 +49,6 @@ public final class PublishedGates {
       }
       gate.ifPresent(gates::add);
     }
-    problems.throwIfErrors();
     return gates;
   }
 

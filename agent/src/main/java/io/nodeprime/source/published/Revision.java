@@ -1,30 +1,57 @@
 package io.nodeprime.source.published;
 
+import io.nodeprime.machineclass.DroppedTaints;
+import io.nodeprime.machineclass.Gate;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.PublishedClass;
+import io.nodeprime.problem.BadInputException;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * One version of a published class, as the texts that stand in its ConfigMap.
  *
- * @param gates empty unless the class has {@code followPublished}
- * @param machine empty if release 0.1.0 published it, and for an agent, which does not fetch it
+ * @param gates empty if the class publishes none; likewise {@code extras}
+ * @param machine empty for an agent, which does not fetch it
  */
-public record Revision(String className, String text, String gates, String machine) {
+public record Revision(String className, String text, String gates, String extras, String machine) {
+  /** One that has only this {@code class.yaml}. */
+  public Revision(String className, String text) {
+    this(className, text, "", "", "");
+  }
 
   public static Revision of(MachineClass source) {
     return of(PublishedClass.of(source), MachinePart.of(source));
   }
 
   public static Revision of(PublishedClass published, MachinePart machine) {
+    Map<Boolean, List<Gate>> isExtra =
+        published.gates().orElse(List.of()).stream()
+            .collect(Collectors.partitioningBy(PublishedExtras::holds));
+    PublishedExtras extras =
+        new PublishedExtras(published.extrasOrNone(), isExtra.getOrDefault(true, List.of()));
+    // The id covers only class.yaml and gates.yaml, so this comment makes it cover the extras too.
+    String mark =
+        extras.isEmpty()
+            ? ""
+            : "# with "
+                + PublishedExtras.KEY
+                + " "
+                + checksum(extras.text()).substring(0, 10)
+                + "\n";
     return new Revision(
         published.name(),
-        PublishedClasses.write(published),
-        published.gates().map(PublishedGates::write).orElse(""),
+        PublishedClasses.write(published) + mark,
+        published.gates().isEmpty()
+            ? ""
+            : PublishedGates.write(isExtra.getOrDefault(false, List.of())),
+        extras.text(),
         machine.text());
   }
 
@@ -34,6 +61,7 @@ public record Revision(String className, String text, String gates, String machi
         className,
         data.getOrDefault(prefix + PublishedClasses.KEY, ""),
         data.getOrDefault(prefix + PublishedGates.KEY, ""),
+        data.getOrDefault(prefix + PublishedExtras.KEY, ""),
         data.getOrDefault(prefix + MachinePart.KEY, ""));
   }
 
@@ -47,14 +75,20 @@ public record Revision(String className, String text, String gates, String machi
     return read(true);
   }
 
-  /** A machine that has not asked for published gates does not even parse them. */
+  /** A machine that has opted out of published gates does not even parse them. */
   public PublishedClass read(boolean withGates) {
-    return PublishedClasses.read(className, text)
-        .in(
-            id(),
-            Optional.of(gates)
-                .filter(found -> withGates && !found.isEmpty())
-                .map(found -> PublishedGates.read(className, found)));
+    PublishedClass published = PublishedClasses.read(className, text);
+    Optional<PublishedExtras> more =
+        extras.isEmpty()
+            ? Optional.empty()
+            : Optional.of(PublishedExtras.read(className, extras, withGates));
+    Optional<List<Gate>> allGates = Optional.empty();
+    if (withGates && !gates.isEmpty()) {
+      List<Gate> all = new ArrayList<>(PublishedGates.read(className, gates));
+      more.ifPresent(found -> all.addAll(found.gates()));
+      allGates = Optional.of(all);
+    }
+    return published.in(id(), allGates, more.map(PublishedExtras::extras));
   }
 
   public Optional<MachinePart> machinePart() {
@@ -63,21 +97,47 @@ public record Revision(String className, String text, String gates, String machi
         .map(found -> MachinePart.read(className, found));
   }
 
+  boolean isReadable() {
+    try {
+      taintWords();
+      return true;
+    } catch (BadInputException damaged) {
+      return false;
+    }
+  }
+
+  /** Each taint that its machines register with, as {@link DroppedTaints} spells it. */
+  List<String> taintWords() {
+    return DroppedTaints.wordsOf(
+        read(false), machinePart().map(MachinePart::startupTaints).orElse(List.of()));
+  }
+
   public Revision with(MachinePart part) {
-    return new Revision(className, text, gates, part.text());
+    return new Revision(className, text, gates, extras, part.text());
+  }
+
+  /** The other, which {@link #meansTheSameAs means the same}, under this one's id. */
+  public Revision standingFor(Revision other) {
+    return new Revision(className, text, gates, other.extras, other.machine);
   }
 
   /** Whether agents would do the same under both, however each is spelt. */
   public boolean meansTheSameAs(Revision other) {
-    PublishedClass mine = read();
-    PublishedClass theirs = other.read();
-    return mine.in("", mine.gates()).equals(theirs.in("", theirs.gates()));
+    return meaning().equals(other.meaning());
+  }
+
+  private PublishedClass meaning() {
+    PublishedClass read = read();
+    return read.in("", read.gates(), Optional.of(read.extrasOrNone()));
   }
 
   void putInto(Map<String, String> data, String prefix) {
     data.put(prefix + PublishedClasses.KEY, text);
     if (!gates.isEmpty()) {
       data.put(prefix + PublishedGates.KEY, gates);
+    }
+    if (!extras.isEmpty()) {
+      data.put(prefix + PublishedExtras.KEY, extras);
     }
     if (!machine.isEmpty()) {
       data.put(prefix + MachinePart.KEY, machine);

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads what a gate looks at, for each kind of gate. */
 final class CheckReader {
@@ -24,6 +25,7 @@ final class CheckReader {
           "draDriver",
           "csiDriver",
           "condition",
+          "label",
           "taintGone",
           "systemdUnit",
           "file",
@@ -48,6 +50,7 @@ final class CheckReader {
       case "draDriver" -> draDriver(field);
       case "csiDriver" -> driverName(field).map(Check.CsiDriver::new);
       case "condition" -> condition(field);
+      case "label" -> label(field);
       case "taintGone" ->
           field.check(field.text(), CheckReader::taintKeyProblem).map(Check.TaintGone::new);
       case "systemdUnit" -> unit(field).map(Check.SystemdUnit::new);
@@ -132,6 +135,23 @@ final class CheckReader {
     }
     Optional<String> type = typeField.check(typeField.text(), Names::keyProblem);
     return status.flatMap(wanted -> type.map(text -> new Check.Condition(text, wanted)));
+  }
+
+  private static Optional<Check> label(Field field) {
+    if (field.node() instanceof Mapping) {
+      field.error("this is a mapping; write the label as KEY=VALUE, or KEY for any value");
+      return Optional.empty();
+    }
+    return field
+        .check(field.text(), CheckReader::labelProblem)
+        .map(text -> text.split("=", 2))
+        .map(parts -> new Check.Label(parts[0], Stream.of(parts).skip(1).findFirst()));
+  }
+
+  private static Optional<String> labelProblem(String text) {
+    String[] parts = text.split("=", 2);
+    return Names.keyProblem(parts[0])
+        .or(() -> Names.valueProblem(parts.length == 2 ? parts[1] : ""));
   }
 
   /** Any letter case, since a tool that rewrites the YAML turns an unquoted False into false. */

@@ -1,6 +1,5 @@
 package io.nodeprime.source.spec;
 
-import io.nodeprime.document.Field;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Startup;
@@ -19,10 +18,12 @@ public final class ClassReader {
           "extends",
           "labels",
           "annotations",
+          "initialLabels",
           "initialAnnotations",
           "taints",
           "initialTaints",
           "retiredTaints",
+          "owner",
           "sync",
           "startup",
           "kubelet");
@@ -36,17 +37,20 @@ public final class ClassReader {
     Map<Provenance.Entry, Provenance.Origin> origins = new HashMap<>();
     TaintSection taints = new TaintSection(spec, origins);
     MetadataSection metadata = new MetadataSection(name, spec, origins);
-    Sync sync = sync(spec.get("sync"));
+    Sync sync =
+        Sync.named(spec.get("sync").last().oneOf("Always", "UntilReady", "Once").orElse(""));
     Startup startup = new StartupSection(spec.get("startup"), metadata, taints, sync).read(origins);
 
     return new MachineClass(
         name,
         metadata.labels,
         metadata.annotations,
+        metadata.initialLabels,
         metadata.initialAnnotations,
         taints.list(Role.PERMANENT),
         taints.list(Role.INITIAL),
         taints.list(Role.RETIRED),
+        OwnerSection.read(spec.get("owner")),
         sync,
         startup,
         KubeletSection.read(spec.get("kubelet"), origins),
@@ -59,14 +63,5 @@ public final class ClassReader {
     }
     boolean ofStartup = StartupSection.FIELDS.contains(key) && !key.equals("taint");
     return ofStartup ? Optional.of("indent it under startup") : Optional.empty();
-  }
-
-  /** A native document's sync overrides a pool file's, whichever of the two comes first. */
-  private static Sync sync(Layers layers) {
-    Field chosen = layers.last();
-    for (Field field : layers.fields()) {
-      chosen = field.isPresent() && !field.isTranslated() ? field : chosen;
-    }
-    return Sync.named(chosen.oneOf("Always", "UntilReady", "Once").orElse(""));
   }
 }

@@ -44,13 +44,9 @@ final class GateList {
     return all;
   }
 
+  /** The title of a check on the machine leaves out its arguments. */
   private static Object subject(Check check) {
-    if (check instanceof Check.Condition condition) {
-      return "condition " + condition.type();
-    }
-    return check instanceof Check.Resource || check instanceof Check.DraDriver
-        ? check.title()
-        : check;
+    return check instanceof Check.Local ? check : check.subject();
   }
 
   /**

@@ -21,7 +21,16 @@ public final class MergedSpec {
   /** {@code whole} is what these layers were read as. */
   public static Map<String, Object> of(Layers spec, MachineClass whole) {
     Map<String, Object> merged = new LinkedHashMap<>();
-    for (String section : List.of("labels", "annotations", "initialAnnotations")) {
+    Map<String, Object> labels = new TreeMap<>();
+    Map<String, Object> initialLabels = new TreeMap<>();
+    MetadataSection.labelFields(spec)
+        .forEach(
+            (key, listed) ->
+                (listed.initial() ? initialLabels : labels)
+                    .put(key, ((Value.Scalar) listed.field().node()).text()));
+    put(merged, "labels", labels);
+    put(merged, "initialLabels", initialLabels);
+    for (String section : List.of("annotations", "initialAnnotations")) {
       Map<String, Object> pairs = new TreeMap<>();
       spec.get(section)
           .entries()
@@ -38,6 +47,7 @@ public final class MergedSpec {
               .map(taint -> taints.inSlot(taint.slot()).orElseThrow().field().node())
               .toList());
     }
+    whole.owner().ifPresent(owner -> put(merged, "owner", owner.fields()));
     put(merged, "sync", whole.sync() == Sync.ALWAYS ? Value.Scalar.NULL : whole.sync().title);
 
     Map<String, Object> startup = lastOfEach(spec.get("startup"));

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads a class's labels, annotations and initial annotations. */
+/** Reads a class's labels and annotations, the initial ones too. */
 final class MetadataSection {
   /** Kept free for the agent's status and for the annotations of the kubelet and others. */
   static final int RESERVED_BYTES = 8 * 1024;
@@ -27,8 +27,11 @@ final class MetadataSection {
   /** Quotes and separators around a key in a record. */
   private static final int PUNCTUATION = 8;
 
+  record LabelField(Field field, boolean initial) {}
+
   final Map<String, String> labels = new HashMap<>();
   final Map<String, String> annotations = new HashMap<>();
+  final Map<String, String> initialLabels = new HashMap<>();
   final Map<String, String> initialAnnotations = new HashMap<>();
 
   private final Map<Entry, Origin> origins;
@@ -37,9 +40,10 @@ final class MetadataSection {
 
   MetadataSection(String className, Layers spec, Map<Entry, Origin> origins) {
     this.origins = origins;
-    Map<String, Layers> labelFields = spec.get("labels").entries();
+    Map<String, LabelField> labelFields = labelFields(spec);
     labelKeys = labelFields.keySet();
-    labelFields.forEach((key, layers) -> label(className, key, layers.top()));
+    labelFields.forEach((key, listed) -> label(className, key, listed));
+
     spec.get("annotations")
         .entries()
         .forEach((key, layers) -> annotation(key, layers.top(), annotations));
@@ -47,6 +51,26 @@ final class MetadataSection {
         .entries()
         .forEach((key, layers) -> annotation(key, layers.top(), initialAnnotations));
     checkSize(spec.last());
+  }
+
+  /** The field that gives each label. A later document can move one between the two lists. */
+  static Map<String, LabelField> labelFields(Layers spec) {
+    Map<String, LabelField> fields = new LinkedHashMap<>();
+    for (Field layer : spec.fields()) {
+      Map<String, Field> permanent = layer.get("labels").entries();
+      permanent.forEach((key, field) -> fields.put(key, new LabelField(field, false)));
+      for (Map.Entry<String, Field> entry : layer.get("initialLabels").entries().entrySet()) {
+        Field twin = permanent.get(entry.getKey());
+        if (twin == null) {
+          fields.put(entry.getKey(), new LabelField(entry.getValue(), true));
+        } else {
+          entry
+              .getValue()
+              .keyError("also under labels, at " + twin.keyLocation() + "; keep one of them");
+        }
+      }
+    }
+    return fields;
   }
 
   /** Whether the class lists this label, even with a bad value. */
@@ -59,7 +83,8 @@ final class MetadataSection {
     return annotationFields.containsKey(key);
   }
 
-  private void label(String className, String key, Field field) {
+  private void label(String className, String key, LabelField listed) {
+    Field field = listed.field();
     Optional<String> value = field.check(value(field.asLabelValue()), Names::valueProblem);
     if (key.equals(MachineClass.CLASS_LABEL)) {
       if (field.isPerInstance() || !value.orElse(className).equals(className)) {
@@ -70,7 +95,11 @@ final class MetadataSection {
     if (!isUsableKey(key, Names.keyProblem(key), field) || value.isEmpty()) {
       return;
     }
-    labels.put(key, value.get());
+    if (listed.initial() && field.isPerInstance() && Names.isReservedLabel(key)) {
+      field.error(
+          "a reserved label can hold a fact only under labels; move it there, or write it out");
+    }
+    (listed.initial() ? initialLabels : labels).put(key, value.get());
     origins.put(Entry.label(key), Origin.of(field, field.isPerInstance()));
     if (Names.LABELS_SET_BY_KUBELET.contains(key)
         && !WellKnown.isPlatform(key, value.get())

@@ -39,7 +39,11 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
           "followPublished",
           "gates");
 
-  static final List<String> ON_HELD_FIELDS = List.of("startUnit");
+  static final List<String> ON_HELD_FIELDS = List.of("startUnit", "condition");
+
+  /** The kubelet or the agent writes these, or False means that all is well. */
+  private static final String TAKEN_CONDITIONS =
+      "(?i)Ready|(Memory|Disk|PID)Pressure|NetworkUnavailable|Nodeprime(Ready|Held|Healthy)";
 
   Startup read(Map<Entry, Origin> origins) {
     for (Field layer : startup.fields()) {
@@ -64,10 +68,10 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
     boolean again =
         startup.get("onReboot").last().oneOf("Keep", "Gate").equals(Optional.of("Gate"));
     OnReboot onReboot = again ? OnReboot.GATE : OnReboot.KEEP;
-    boolean follows = startup.get("followPublished").last().bool().orElse(false);
+    boolean follows = startup.get("followPublished").last().bool().orElse(true);
     Startup gateless =
         new Startup(taint, optional, timeout, onTimeout, onReboot, onHeld(), follows, List.of());
-    Startup whole = gateless.withGates(gates(gateless));
+    Startup whole = gateless.withGates(gates(gateless, origins));
     Field gates = startup.get("gates").last();
     if (!enabled
         && !gates.isTranslated()
@@ -77,36 +81,48 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
           "startup is disabled, so the node waits for no gate; enable it or remove the gates");
     }
     if (whole.onHeld().isPresent()
-        && !follows
         && whole.allGates().stream().noneMatch(gate -> whole.onTimeoutOf(gate) == OnTimeout.HOLD)) {
       startup
           .get("onHeld")
           .last()
           .warn(
-              "no gate can hold the node, so this unit is never started; give one onTimeout: Hold, with startup enabled");
+              "no gate can hold the node, so this never happens; give one onTimeout: Hold, with startup enabled");
     }
     return whole;
   }
 
-  private Optional<String> onHeld() {
+  private Optional<Startup.OnHeld> onHeld() {
     Field field = startup.get("onHeld").last();
     if (!field.isPresent()) {
       return Optional.empty();
     }
+    String forms = "{startUnit: poweroff.target} or {condition: AcceleratedHardwareReady}";
     if (!(field.node() instanceof Value.Mapping)) {
-      field.error("this is not a mapping; write it as in {startUnit: poweroff.target}");
+      field.error("this is not a mapping; write it as in " + forms);
       return Optional.empty();
     }
-    Field unit =
-        field
-            .only(ON_HELD_FIELDS)
-            .get("startUnit")
-            .required("name the unit, such as poweroff.target");
-    // systemctl would read "poweroff" as poweroff.service, and that would show only on a held node.
-    return unit.matching(
-        CheckReader.unit(unit),
-        ".+\\.(service|target|timer|socket|path|mount)",
-        "a unit's whole name; add its type, as in poweroff.target");
+    Field unit = field.only(ON_HELD_FIELDS).get("startUnit");
+    Field condition = field.get("condition");
+    if (!unit.isPresent() && !condition.isPresent()) {
+      field.error("this does nothing; write it as in " + forms);
+    }
+    return Optional.of(
+        new Startup.OnHeld(
+            // systemctl would read "poweroff" as poweroff.service, and that would show only on a
+            // held node.
+            unit.matching(
+                CheckReader.unit(unit),
+                ".+\\.(service|target|timer|socket|path|mount)",
+                "a unit's whole name; add its type, as in poweroff.target"),
+            condition.check(condition.constant(), StartupSection::heldConditionProblem)));
+  }
+
+  private static Optional<String> heldConditionProblem(String type) {
+    return type.matches(TAKEN_CONDITIONS)
+        ? Optional.of(
+            type
+                + " is the kubelet's or the agent's own; use one that node repair acts on, such as AcceleratedHardwareReady")
+        : Names.keyProblem(type);
   }
 
   private void reviewTaint(Taint taint, Field field) {
@@ -152,7 +168,7 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
     return keys;
   }
 
-  private List<Gate> gates(Startup overall) {
+  private List<Gate> gates(Startup overall, Map<Entry, Origin> origins) {
     List<Gate> gates = new ArrayList<>();
     for (GateList.Listed listed : GateList.merge(startup.get("gates"))) {
       Gate gate = listed.gate();
@@ -164,14 +180,34 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
       if (gate.isWatched()) {
         reviewWatch(gate, listed.field().get("afterRelease"), overall);
       }
-      if (overall.followPublished() && !gate.isLocal() && looksUpFact(listed.field())) {
-        listed
-            .field()
-            .error(
-                "a published gate is the same for every machine; write the fact out, or turn followPublished off");
+      Field item = listed.field();
+      boolean perInstance = looksUpFact(item);
+      if (!gate.isLocal() && (perInstance || isOfTheImage(item))) {
+        origins.put(
+            Entry.gate(gate), new Origin(item.location(), item.path(), !perInstance, perInstance));
+      }
+      if (gate.check() instanceof Check.Condition condition
+          && overall
+              .onHeld()
+              .flatMap(Startup.OnHeld::condition)
+              .equals(Optional.of(condition.type()))) {
+        item.error(
+            "onHeld sets this condition, so the gate would judge the agent's own word; use another type there");
       }
     }
     return gates;
+  }
+
+  /**
+   * Whether it is from a file of nameless documents alone, such as an image adds. One that shares
+   * its file with the class is published with it.
+   */
+  private boolean isOfTheImage(Field gate) {
+    return gate.isShared()
+        && startup.fields().stream()
+            .noneMatch(
+                layer ->
+                    !layer.isShared() && layer.location().file().equals(gate.location().file()));
   }
 
   private void reviewWatch(Gate gate, Field field, Startup overall) {

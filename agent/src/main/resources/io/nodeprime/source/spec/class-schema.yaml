@@ -54,6 +54,11 @@ properties:
       annotations:
         description: Annotations of the Node, applied before the node is released.
         allOf: [$ref: "#/definitions/annotations"]
+      initialLabels:
+        description: Labels set once before release, and then left to others.
+        type: [object, "null"]
+        propertyNames: {$ref: "#/definitions/key"}
+        additionalProperties: {$ref: "#/definitions/value"}
       initialAnnotations:
         description: Annotations written once before release if absent, and never repaired.
         allOf: [$ref: "#/definitions/annotations"]
@@ -66,11 +71,35 @@ properties:
       retiredTaints:
         description: Taints that machines with older files still register with; the agent may remove them.
         allOf: [$ref: "#/definitions/taints"]
+      owner:
+        description: >-
+          The system that runs the pool, and which keys of this class are a copy of its template.
+          A pool file implies this.
+        type: [object, "null"]
+        required: [kind]
+        additionalProperties: false
+        properties:
+          kind:
+            description: MCM is Gardener's machine-controller-manager by itself.
+            enum: [MCM, Gardener, ClusterAPI, Karpenter]
+          labels:
+            description: The keys of the template's labels.
+            type: [array, "null"]
+            items: {$ref: "#/definitions/key"}
+          annotations:
+            description: The keys of the template's annotations.
+            type: [array, "null"]
+            items: {$ref: "#/definitions/annotationKey"}
+          taints:
+            description: The template's taints, each as key:Effect.
+            type: [array, "null"]
+            items:
+              type: string
+              pattern: '^[A-Za-z0-9][-A-Za-z0-9_./]*:(NoSchedule|PreferNoSchedule|NoExecute)$'
       sync:
         description: >-
           Always keeps the Node in line with the class for its whole life. UntilReady stops at
-          release, for pools where a machine controller owns later changes. Once does the same, and
-          the agent exits a minute after the release.
+          release. Once does the same, and the agent exits a minute after the release.
         enum: [Always, UntilReady, Once, null]
         default: Always
       startup:
@@ -105,16 +134,19 @@ properties:
           onHeld:
             description: What to do, once in a boot, when an overdue gate holds a node that was never released.
             type: [object, "null"]
-            required: [startUnit]
+            anyOf: [required: [startUnit], required: [condition]]
             additionalProperties: false
             properties:
               startUnit:
                 description: The systemd unit to start, such as poweroff.target.
                 allOf: [$ref: "#/definitions/unit"]
+              condition:
+                description: The Node's condition to set to False, such as AcceleratedHardwareReady, for Karpenter's node repair.
+                allOf: [$ref: "#/definitions/key"]
           followPublished:
-            description: With true, the gates that only read the cluster come from the published class.
+            description: With false, the machine keeps its own gates that read the cluster, whatever is published.
             allOf: [$ref: "#/definitions/boolean"]
-            default: false
+            default: true
           gates:
             description: The checks that must pass before release, besides the Node's Ready condition.
             type: [array, "null"]
@@ -189,6 +221,7 @@ definitions:
       - required: [draDriver]
       - required: [csiDriver]
       - required: [condition]
+      - required: [label]
       - required: [taintGone]
       - required: [systemdUnit]
       - required: [file]
@@ -243,6 +276,10 @@ definitions:
             description: The status to wait for.
             enum: ["True", "False", Unknown, "true", "false", unknown, true, false, null]
             default: "True"
+      label:
+        description: The Node has this label, as KEY=VALUE, or KEY for any value.
+        type: [string, number, boolean]
+        pattern: '^[A-Za-z0-9]([-A-Za-z0-9_./]*[A-Za-z0-9])?(=([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)?$|\$\{'
       taintGone:
         description: The Node has no taint with this key.
         allOf: [$ref: "#/definitions/keyOrFact"]

@@ -136,13 +136,14 @@ class PublicationTest {
   void aChangeThatCannotReachNodesIsNamed() throws IOException {
     Publication plan =
         publishing(
-            spec("taints: ['a=1:NoSchedule']\nstartup: {timeout: 3m}\nkubelet: {flags: [--v=4]}"),
+            spec(
+                "taints: ['a=1:NoSchedule']\nstartup: {onReboot: Gate}\nkubelet: {flags: [--v=4]}"),
             SETTLED);
 
     assertThat(plan.isPending()).isFalse();
     assertThat(plan.notes())
         .singleElement(STRING)
-        .contains("kubelet, startup.timeout needs new machines");
+        .contains("kubelet, startup.onReboot needs new machines");
   }
 
   @ParameterizedTest
@@ -175,13 +176,16 @@ class PublicationTest {
             node("late", old, "True"),
             node("there", plan.target().id(), "True"),
             node("down", old, "Unknown"),
-            node("old-agent", "", "True"));
+            node("until-ready", "", "True"));
 
     Census all = new Census(nodes, plan, HALF.at(Rollout.ALL), pace(null, null));
 
     assertThat(Census.names(all.behind())).isEqualTo("late");
     assertThat(Census.names(all.down())).isEqualTo("down");
-    assertThat(Census.names(all.allAtOnce())).isEqualTo("old-agent");
+    assertThat(Census.names(all.withoutRevision())).isEqualTo("until-ready");
+    assertThat(new Census(nodes, plan, HALF.finished(), pace(null, null)).behind())
+        .map(NodeView::name)
+        .containsExactly("late");
     assertThat(new Census(nodes, plan, HALF.at(0), pace(null, null)).behind()).isEmpty();
   }
 

@@ -66,11 +66,7 @@ class ClassRefreshTest {
   void aPublishedClassOutlivesABadRevisionAndItsConfigMap() {
     FollowedClass followed =
         new FollowedClass(
-            new Revision("c", "format: 1\nlabels: {a: kept}", "", ""),
-            "node",
-            false,
-            cache,
-            reporter);
+            new Revision("c", "format: 1\nlabels: {a: kept}"), "node", false, cache, reporter);
     assertThat(followed.isKnown()).isFalse();
     assertThat(followed.current().orElseThrow().labels()).containsEntry("a", "kept");
 

@@ -2,7 +2,7 @@ package io.nodeprime.node.agent;
 
 import io.nodeprime.host.Root;
 import io.nodeprime.machineclass.MachineClass;
-import io.nodeprime.machineclass.Taint;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.node.client.Login;
 import io.nodeprime.source.Classes;
 import io.nodeprime.source.Reading;
@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** A machine whose class is one file, and whose kubelet never joins. */
 record FilesMachine(Root root) implements Machine {
@@ -51,8 +50,8 @@ record FilesMachine(Root root) implements Machine {
   }
 
   @Override
-  public Set<Taint> hostTaints() {
-    return Set.of();
+  public Map<Provenance.Entry, String> hostFlags() {
+    return Map.of();
   }
 
   @Override

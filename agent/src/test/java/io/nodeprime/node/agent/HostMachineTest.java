@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nodeprime.host.Clock;
 import io.nodeprime.host.ManualClock;
 import io.nodeprime.host.Settings;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.node.platform.Layout;
 import io.nodeprime.node.render.ClassInput;
@@ -46,9 +47,8 @@ class HostMachineTest {
                 "HTTPS_PROXY", "own", "AWS_PROFILE", "unit", "PATH", "/opt/bin", "HOME", "/root"))
         .doesNotContainKey("NOTIFY_SOCKET");
     assertThat(identity.toString()).doesNotContain("AWS_PROFILE");
-    assertThat(machine.hostTaints())
-        .map(Taint::key)
-        .containsExactlyInAnyOrder("example.com/pool", "karpenter.sh/unregistered");
+    assertThat(Provenance.Entry.keysOf(machine.hostFlags().keySet(), Provenance.Kind.TAINT))
+        .containsExactly("example.com/pool:NoSchedule", "karpenter.sh/unregistered:NoExecute");
   }
 
   @Test

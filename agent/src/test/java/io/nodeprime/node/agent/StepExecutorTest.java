@@ -3,6 +3,7 @@ package io.nodeprime.node.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.host.ManualClock;
+import io.nodeprime.machineclass.DroppedTaints;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.node.client.ApiException;
 import io.nodeprime.node.decision.Deadlines;
@@ -35,6 +36,7 @@ class StepExecutorTest {
       new Observation(
           machineClass,
           Optional.empty(),
+          DroppedTaints.NONE,
           true,
           TestNode.registeredAs(machineClass).view(),
           ManualClock.BOOT,

@@ -3,8 +3,10 @@ package io.nodeprime.node.decision;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.host.ManualClock;
+import io.nodeprime.machineclass.DroppedTaints;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
@@ -23,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -119,7 +120,7 @@ class DecisionCasesTest {
 
   @Test
   void aKubeletThatMissedItsRenderGetsItsTaintsAndWaitsUntilItIsGivenAClass() {
-    host = new HostState(HostState.Render.NONE, Set.of(), Optional.empty());
+    host = new HostState(HostState.Render.NONE, Map.of(), Optional.empty());
     node.labels.clear();
     node.taints.clear();
     expect("RETAINT SYNC", "REPORT", "Waiting");
@@ -132,14 +133,14 @@ class DecisionCasesTest {
 
   @Test
   void aMissedRenderIsNotTakenForAReleaseByHand() {
-    host = new HostState(HostState.Render.NONE, Set.of(), Optional.empty());
+    host = new HostState(HostState.Render.NONE, Map.of(), Optional.empty());
     node.taints.remove(Startup.DEFAULT_TAINT);
     expect("RETAINT SYNC", "RELEASE REPORT", "Released");
   }
 
   @Test
   void aNodeOlderThanNodeprimeIsNotTainted() {
-    host = new HostState(HostState.Render.NONE, Set.of(), Optional.empty());
+    host = new HostState(HostState.Render.NONE, Map.of(), Optional.empty());
     node.labels.clear();
     node.taints.clear();
     node.created = ManualClock.BEGAN.minusSeconds(3600);
@@ -153,14 +154,19 @@ class DecisionCasesTest {
   }
 
   @Test
-  void theHostsValueOfATaintIsNotChangedBackButAnyoneElsesIs() {
+  void aTaintIsLeftToTheHostForAsLongAsItsFlagsGiveAnotherValue() {
     firstBoot();
     Taint changed = Taint.parse("gpu=changed:NoSchedule");
-    host = new HostState(HostState.Render.DONE, Set.of(changed), Optional.empty());
+    host =
+        new HostState(
+            HostState.Render.DONE,
+            Provenance.Entry.all(Map.of(), Map.of(), List.of(changed)),
+            Optional.empty());
     node.taints.set(0, changed);
-    expect("", "", "Released");
+    expect("REPORT", "", "Released");
+    assertThat(node.taints).containsExactly(changed);
 
-    node.taints.set(0, Taint.parse("gpu=other:NoSchedule"));
+    host = HostState.RENDERED;
     expect("SYNC", "", "Released");
     assertThat(node.taints).containsExactly(GPU);
   }
@@ -180,7 +186,7 @@ class DecisionCasesTest {
         WellKnown.MCM_RECORD,
         "{\"spec\":{\"taints\":[{\"key\":\"nodeprime.io/uninitialized\",\"effect\":\"NoSchedule\"}]}}");
     expect("SYNC", "REPORT", "Waiting");
-    assertThat(report.message()).contains("take it out of the machine's nodeTemplate");
+    assertThat(report.message()).contains("take it out of the Machine's template");
   }
 
   @Test
@@ -196,7 +202,7 @@ class DecisionCasesTest {
   @CsvSource({"DONE, 3600", "DONE, 0", "TROUBLED, 0", "NONE, 0"})
   void aNodeThatWasServingWhenNodeprimeCameIsAdoptedAndNeverWaits(
       HostState.Render render, int olderThanBoot) {
-    host = new HostState(render, Set.of(), Optional.of(ManualClock.BEGAN.plusSeconds(60)));
+    host = new HostState(render, Map.of(), Optional.of(ManualClock.BEGAN.plusSeconds(60)));
     node.labels.clear();
     node.taints.clear();
     node.created = ManualClock.BEGAN.minusSeconds(olderThanBoot);
@@ -213,7 +219,7 @@ class DecisionCasesTest {
   void theMarkOfAdoptionInACopiedImageExcusesNoNewNode() {
     host =
         new HostState(
-            HostState.Render.NONE, Set.of(), Optional.of(ManualClock.BEGAN.minusSeconds(60)));
+            HostState.Render.NONE, Map.of(), Optional.of(ManualClock.BEGAN.minusSeconds(60)));
     node.taints.remove(Startup.DEFAULT_TAINT);
     expect("RETAINT SYNC", "RELEASE REPORT", "Released");
   }
@@ -411,6 +417,7 @@ class DecisionCasesTest {
           new Observation(
               machineClass,
               published,
+              DroppedTaints.NONE,
               true,
               node.view(),
               boot,

@@ -8,6 +8,7 @@ import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.Sync;
 import io.nodeprime.node.view.GateStatus;
 import io.nodeprime.node.view.Report.Phase;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -92,10 +93,14 @@ class DecisionPropertyTest {
   }
 
   private void settle(World world) {
+    List<Step> taken = new ArrayList<>();
     for (int i = 0; i < MOST_STEPS; i++) {
-      plan(world).steps().stream().findFirst().ifPresent(step -> take(world, step, false));
+      for (Step step : plan(world).steps().stream().limit(1).toList()) {
+        take(world, step, false);
+        taken.add(step);
+      }
     }
-    assertThat(plan(world).steps()).isEmpty();
+    assertThat(plan(world).steps()).as("after %s", taken).isEmpty();
   }
 
   private static Plan plan(World world) {

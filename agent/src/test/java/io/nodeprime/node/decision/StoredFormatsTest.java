@@ -8,6 +8,7 @@ import io.nodeprime.machineclass.Provenance.Kind;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.node.agent.StateFile;
+import io.nodeprime.node.owner.Ownership;
 import io.nodeprime.node.view.TestNode;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.source.published.PublishedClasses;
@@ -39,8 +40,12 @@ class StoredFormatsTest {
             new AppliedAnnotation(
                 "b1",
                 Optional.of(new Taint.Slot("k", Effect.NO_SCHEDULE)),
-                Set.of("team"),
-                Set.of("owner"),
+                new KeyRecord(
+                    Set.of("team"),
+                    Set.of("owner"),
+                    Set.of(),
+                    Ownership.Noted.NOTHING,
+                    Optional.empty()),
                 true,
                 "",
                 new ReleaseRecord(
@@ -63,7 +68,7 @@ class StoredFormatsTest {
         """;
 
     assertThat(StateFile.read(Files.writeString(directory.resolve("state.json"), text)))
-        .isEqualTo(new StateFile("u1", "b1", "gpu", "format: 1\n", ""));
+        .isEqualTo(new StateFile("u1", "b1", "gpu", "format: 1\n", "", ""));
   }
 
   @Test

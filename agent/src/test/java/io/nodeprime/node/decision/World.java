@@ -1,6 +1,7 @@
 package io.nodeprime.node.decision;
 
 import io.nodeprime.machineclass.Check;
+import io.nodeprime.machineclass.DroppedTaints;
 import io.nodeprime.machineclass.Effect;
 import io.nodeprime.machineclass.Gate;
 import io.nodeprime.machineclass.KubeletSettings;
@@ -94,6 +95,7 @@ final class World extends TestNode {
     return new Observation(
         local,
         published,
+        DroppedTaints.NONE,
         classKnown,
         view(),
         "boot" + boot,
@@ -144,10 +146,8 @@ final class World extends TestNode {
             taint -> taint.equals(victim) && !taint.equals(FOREIGN) && !taint.equals(startup()));
       }
       case 7 -> {
-        if (local.sync() == Sync.ALWAYS) {
-          published = Optional.of(PublishedClass.of(randomClass(Sync.ALWAYS, local.startup())));
-          classKnown = random.nextInt(4) > 0;
-        }
+        published = Optional.of(PublishedClass.of(randomClass(local.sync(), local.startup())));
+        classKnown = random.nextInt(4) > 0;
       }
       default -> {
         boot++;
@@ -168,10 +168,12 @@ final class World extends TestNode {
         "pool",
         someOf(LABELS),
         someOf(ANNOTATIONS),
+        Map.of(),
         someOf(List.of("seed")),
         permanent,
         List.of(INITIAL),
         List.of(),
+        Optional.empty(),
         sync,
         startup,
         KubeletSettings.NONE,

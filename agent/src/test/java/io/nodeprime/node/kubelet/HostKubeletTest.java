@@ -178,9 +178,11 @@ class HostKubeletTest {
         Map.of(),
         Map.of(),
         Map.of(),
+        Map.of(),
         List.of(),
         List.of(),
         List.of(),
+        Optional.empty(),
         Sync.ALWAYS,
         Startup.DEFAULT,
         new KubeletSettings(

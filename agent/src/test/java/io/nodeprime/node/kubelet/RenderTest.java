@@ -68,7 +68,7 @@ class RenderTest {
                             "afterRegistration": {"node-role.kubernetes.io/gpu": ""}},
                  "annotations": {"example.com/owner": "ML platform"},
                  "taints": {"permanent": ["nvidia.com/gpu=present:NoSchedule"], "initial": [],
-                            "startup": "nodeprime.io/uninitialized=:NoSchedule"},
+                            "startup": "nodeprime.io/uninitialized=:NoSchedule", "hold": null},
                  "kubeletArgs": ["%s", "--register-with-taints=%s"],
                  "files": [{"path": "/run/nodeprime/kubelet.env", "content": %s}]}
                 """
@@ -150,7 +150,6 @@ class RenderTest {
       delimiter = '|',
       textBlock =
           """
-          --register-with-taints=nvidia.com/gpu=no:NoSchedule   | class.yaml:9
           --register-with-taints=a:NoSchedule,                  | the taint is empty
           --register-with-taints=a:noschedule                   | is not a taint effect
           --register-with-taints=a=1:NoSchedule,a=2:NoSchedule  | clashes with a=1:NoSchedule
@@ -180,9 +179,13 @@ class RenderTest {
                 + " --node-labels=team=web,node-role.kubernetes.io/gpu");
 
     assertThat(machine.arguments())
-        .containsExactly(LABELS, "--register-with-taints=a=two:NoSchedule," + TAINTS);
+        .containsExactly(
+            LABELS.replace("team=ml", "team=web"),
+            "--register-with-taints=a=two:NoSchedule," + TAINTS);
     assertThat(machine.render().err())
-        .contains("warning: taint a=one:NoSchedule: it gives way", "warning: label team: \"web\"");
+        .contains(
+            "warning: taint a=one:NoSchedule: it gives way",
+            "warning: label team: \"ml\" gives way to \"web\"");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.nodeprime.node.pacing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.host.ManualClock;
+import io.nodeprime.machineclass.DroppedTaints;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.node.decision.Deadlines;
@@ -298,8 +299,11 @@ class ReconcilerTest {
     broken = true;
 
     runOnce();
-    assertThat(sent.get(sent.size() - 1))
-        .isEqualTo(new Sent(TIMEOUT.plusSeconds(1), new Action.StartUnit("off.target")));
+    assertThat(sent.get(sent.size() - 1).at()).isEqualTo(TIMEOUT.plusSeconds(1));
+    assertThat(sent.get(sent.size() - 1).action())
+        .isInstanceOfSatisfying(
+            Action.AskForReplacement.class,
+            ask -> assertThat(ask.how().startUnit()).contains("off.target"));
     assertThat(node.conditions.get("NodeprimeHeld").status()).isEqualTo("True");
     runUntil(Duration.ofDays(1));
     assertThat(unitStarts()).hasSize(1);
@@ -347,7 +351,7 @@ class ReconcilerTest {
     trouble =
         action ->
             Optional.<Outcome>of(new Outcome.Refused("no such unit"))
-                .filter(unused -> action instanceof Action.StartUnit);
+                .filter(unused -> action instanceof Action.AskForReplacement);
     assertThat(runOnce().report().warnings()).containsExactly("no such unit");
 
     trouble = action -> Optional.empty();
@@ -358,7 +362,7 @@ class ReconcilerTest {
 
   private List<Duration> unitStarts() {
     return sent.stream()
-        .filter(each -> each.action() instanceof Action.StartUnit)
+        .filter(each -> each.action() instanceof Action.AskForReplacement)
         .map(Sent::at)
         .toList();
   }
@@ -400,6 +404,7 @@ class ReconcilerTest {
           new Observation(
               machineClass,
               Optional.empty(),
+              DroppedTaints.NONE,
               classOutage.isEmpty(),
               node.view(),
               ManualClock.BOOT,

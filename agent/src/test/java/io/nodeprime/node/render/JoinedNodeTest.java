@@ -110,17 +110,14 @@ class JoinedNodeTest {
   }
 
   @Test
-  void theHostsValueOfATaintWinsOnceJoinedOrUnderUntilReady() throws IOException {
+  void theHostsValueOfATaintWinsBeforeAndAfterTheJoin() throws IOException {
     layout.edit(HOST_CONFIG, "value: present", "value: changed");
-    assertThat(layout.run("render").status()).isEqualTo(2);
+    assertThat(layout.taints()).contains("nvidia.com/gpu=changed:NoSchedule").hasSize(3);
 
     layout.with(KUBECONFIG, "");
     assertThat(layout.taints()).contains("nvidia.com/gpu=changed:NoSchedule").hasSize(3);
     assertThat(layout.run("render").err()).contains("warning", "gives way to the host's");
     assertThat(RunFiles.troubles(layout.root())).isEmpty();
-
-    layout.without(KUBECONFIG).edit(Layout.CLASS_FILE, "  labels", "  sync: UntilReady\n  labels");
-    assertThat(layout.taints()).contains("nvidia.com/gpu=changed:NoSchedule").hasSize(3);
   }
 
   @ParameterizedTest

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.nodeprime.machineclass.Check;
 import io.nodeprime.machineclass.Gate;
+import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.source.Reading;
@@ -98,7 +100,7 @@ class RolloutTest {
         "systemdUnit: a.service"
       })
   void aLocalGateInTheClusterIsRefused(String gate) {
-    Revision edited = new Revision("c", OLD.text(), "format: 1\ngates: [{" + gate + "}]", "");
+    Revision edited = new Revision("c", OLD.text(), "format: 1\ngates: [{" + gate + "}]", "", "");
 
     assertThatThrownBy(edited::read)
         .isInstanceOfSatisfying(
@@ -109,13 +111,13 @@ class RolloutTest {
 
   @Test
   void publishedGatesNeitherWaiveNorRetimeALocalOne() {
-    Startup own = Reading.spec(GATES).only().startup();
-    Startup none = own.following(List.of());
+    MachineClass own = Reading.spec(GATES).only();
+    Startup none = PublishedClass.following(own, List.of());
 
-    assertThat(none.gates()).containsExactly(own.gates().get(0));
+    assertThat(none.gates()).containsExactly(own.startup().gates().get(0));
     assertThat(none.timeout()).isEqualTo(Duration.ofMinutes(7));
-    Startup unwilling = Reading.spec(GATES.replace("true", "false")).only().startup();
-    assertThat(unwilling.following(List.of())).isEqualTo(unwilling);
+    MachineClass unwilling = Reading.spec(GATES.replace("true", "false")).only();
+    assertThat(PublishedClass.following(unwilling, List.of())).isEqualTo(unwilling.startup());
   }
 
   private static Revision revision(String spec) {

@@ -33,7 +33,7 @@ class AfterReleaseFieldsTest {
     Startup startup = Reading.spec(SPEC).only().startup();
 
     assertThat(Reading.spec(SPEC).warnings()).isEmpty();
-    assertThat(startup.onHeld()).contains("poweroff.target");
+    assertThat(startup.onHeld().orElseThrow().startUnit()).contains("poweroff.target");
     assertThat(startup.watchedGates())
         .map(
             gate ->
@@ -81,10 +81,10 @@ class AfterReleaseFieldsTest {
       startup: {gates: [{file: /x, failFor: 5s}]}               | false | add afterRelease
       startup: {gates: [{taintGone: nodeprime.io/unhealthy}]}   | true  | only after the node is released
       startup: {onHeld: poweroff.target}                        | true  | {startUnit: poweroff.target}
-      startup: {onHeld: {}}                                     | true  | name the unit
+      startup: {onHeld: {}}                                     | true  | this does nothing
       startup: {onHeld: {startUnit: --force}}                   | true  | a unit's name
       startup: {onHeld: {startUnit: poweroff}}                  | true  | add its type
-      startup: {onHeld: {startUnit: a.target}, onTimeout: Release}     | false | never started
+      startup: {onHeld: {startUnit: a.target}, onTimeout: Release}     | false | never happens
       {sync: Once, startup: {gates: [{file: /x, afterRelease: Report}]}} | false | although sync is Once
       {taints: ["nodeprime.io/unhealthy:NoSchedule"], startup: {gates: [{file: /x, afterRelease: Taint}]}} | true | a key of your own
       """)

@@ -97,7 +97,7 @@ class ClassReaderTest {
                 OnTimeout.RELEASE,
                 OnReboot.GATE,
                 Optional.empty(),
-                false,
+                true,
                 List.of()));
     assertThat(Reading.spec("startup: {enabled: no}").only().startup().taint()).isEmpty();
   }

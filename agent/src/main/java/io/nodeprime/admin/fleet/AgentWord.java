@@ -112,6 +112,11 @@ final class AgentWord {
         .map(AgentWord::parts);
   }
 
+  /** The taints that its machine's files registered, and that no fresher source has. */
+  List<Taint> leftovers() {
+    return applied.map(found -> found.keys().leftoversOn(node)).orElse(List.of());
+  }
+
   Optional<Taint.Slot> startupSlot() {
     return applied.flatMap(AppliedAnnotation::startupSlot);
   }

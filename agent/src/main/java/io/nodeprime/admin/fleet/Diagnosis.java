@@ -1,8 +1,12 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.machineclass.Effect;
 import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.NodeTemplate;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
+import io.nodeprime.machineclass.WellKnown;
+import io.nodeprime.node.decision.Advice;
 import io.nodeprime.node.view.NodeCondition;
 import io.nodeprime.node.view.NodeView;
 import java.util.ArrayList;
@@ -89,6 +93,14 @@ final class Diagnosis {
     } else {
       cause.addAll(word.detailsWorstFirst());
     }
+    String nodePool = node.labels().get(NodeTemplate.Owner.KARPENTER.poolLabel);
+    if (word.saysHeld()
+        && nodePool != null
+        && !node.labels().containsKey("karpenter.sh/initialized")) {
+      cause.add(
+          "while it is held, Karpenter neither consolidates NodePool %s nor replaces its drifted nodes; run: kubectl delete node %s, and see startup.onHeld"
+              .formatted(nodePool, node.name()));
+    }
     return result(word.saysHeld() ? NodeState.HELD : NodeState.WAITING, cause);
   }
 
@@ -122,23 +134,58 @@ final class Diagnosis {
           "it has revision %s, and should have %s"
               .formatted(word.revision().orElseThrow(), wantedRevision.get()));
     }
-    if (!cause.isEmpty()) {
-      if (expected.filter(Expectation::isKeptInSync).isEmpty() && word.revision().isEmpty()) {
-        cause.add("under this class's sync, no agent mends a released node");
+    boolean published = expected.filter(found -> !found.content().revision().isEmpty()).isPresent();
+    if (!cause.isEmpty()
+        && word.revision().isEmpty()
+        && (published || expected.filter(Expectation::isKeptInSync).isEmpty())) {
+      cause.add("under its machine's sync, no agent mends a released node");
+    }
+    for (Taint taint : word.leftovers()) {
+      if (expected.filter(found -> found.content().lists(taint)).isEmpty()) {
+        cause.add(Advice.leftoverTaint(taint));
       }
-      cause.addAll(word.details());
+    }
+    if (!cause.isEmpty()) {
+      word.details().stream()
+          .filter(detail -> cause.stream().noneMatch(detail::endsWith))
+          .toList()
+          .forEach(cause::add);
       return result(NodeState.DRIFTED, cause);
     }
+    for (Taint taint : node.taints()) {
+      if (closesIt(taint)) {
+        cause.add(
+            "nodeprime has released it, but the taint "
+                + taint
+                + " keeps pods off; check the component that removes it");
+      }
+    }
+    if (!cause.isEmpty()) {
+      return result(NodeState.WAITING, cause);
+    }
+
     if (word.saysNotReleased()) {
       cause.add("the startup taint is gone, but the agent has not yet said so");
       cause.addAll(word.details());
     } else {
       cause.addAll(word.remarksOnRelease());
     }
+    lacks.remarkOnOwner().ifPresent(cause::add);
     if (readiness().equals("False")) {
       cause.add("its kubelet is not Ready");
     }
     return result(NodeState.RELEASED, cause);
+  }
+
+  /** Whether it is an initial taint that is still to be removed by someone else. */
+  private boolean closesIt(Taint taint) {
+    boolean initial =
+        expected.stream()
+            .flatMap(found -> found.content().extrasOrNone().initialTaints().stream())
+            .anyMatch(listed -> listed.slot().equals(taint.slot()));
+    return taint.effect() != Effect.PREFER_NO_SCHEDULE
+        && !WellKnown.isControllerTaint(taint.key())
+        && (initial || WellKnown.isSelfRemovedTaint(taint.key()));
   }
 
   private List<String> whyUnmanaged() {

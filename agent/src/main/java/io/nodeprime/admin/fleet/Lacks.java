@@ -2,12 +2,17 @@ package io.nodeprime.admin.fleet;
 
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.Provenance.Entry;
 import io.nodeprime.machineclass.Provenance.Kind;
 import io.nodeprime.machineclass.PublishedClass;
+import io.nodeprime.node.decision.AppliedAnnotation;
 import io.nodeprime.node.view.NodeView;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.TreeMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a class has and a Node does not. An entry with another value is lacking too, unless the
@@ -15,43 +20,64 @@ import java.util.TreeMap;
  *
  * @param labels as {@code key=value}, or the key alone if each machine has its own value
  * @param annotations their keys
+ * @param owners the keys that differ too, but that the pool's owner decides
  */
-record Lacks(List<NodeTaint> taints, List<String> labels, List<String> annotations) {
-  static final Lacks NOTHING = new Lacks(List.of(), List.of(), List.of());
+record Lacks(
+    List<NodeTaint> taints, List<String> labels, List<String> annotations, List<String> owners) {
+  static final Lacks NOTHING = new Lacks(List.of(), List.of(), List.of(), List.of());
 
   private static final int MOST_NAMED = 5;
+  private static final int LONGEST_KEY = 317;
 
   static Lacks of(Expectation expected, NodeView node) {
     PublishedClass wanted = expected.content();
-    List<NodeTaint> taints = new ArrayList<>(expected.taintsOn(node));
-    taints.removeAll(node.taints().stream().map(NodeTaint::of).toList());
+    Set<Entry> theirs = AppliedAnnotation.ownersKeysOn(node);
+    Map<Entry, String> values = Entry.all(wanted.labels(), wanted.annotations(), wanted.taints());
+    Set<Entry> lacking = new HashSet<>(wanted.perInstance());
+    lacking.removeAll(node.entries().keySet());
+    values.forEach(
+        (entry, value) -> {
+          if (!node.has(entry, value)) {
+            lacking.add(entry);
+          }
+        });
+    // The agent leaves these to the kubelet.
+    Names.LABELS_SET_BY_KUBELET.forEach(key -> lacking.remove(Entry.label(key)));
+    List<String> owners =
+        lacking.stream()
+            .filter(theirs::contains)
+            .map(entry -> entry.kind().noun() + " " + printable(entry.key()))
+            .sorted()
+            .toList();
+    lacking.removeAll(theirs);
+    return new Lacks(
+        expected.taintsOn(node).stream()
+            .filter(
+                taint ->
+                    lacking.contains(new Entry(Kind.TAINT, taint.key() + ":" + taint.effect())))
+            .toList(),
+        Entry.keysOf(lacking, Kind.LABEL).stream()
+            .map(
+                key ->
+                    wanted.labels().containsKey(key)
+                        ? key + "=" + wanted.labels().get(key)
+                        : printable(key))
+            .toList(),
+        Entry.keysOf(lacking, Kind.ANNOTATION).stream().map(Lacks::printable).toList(),
+        owners);
+  }
 
-    List<String> labels = new ArrayList<>();
-    new TreeMap<>(wanted.labels())
-        .forEach(
-            (key, value) -> {
-              // The agent leaves these to the kubelet.
-              if (!Names.LABELS_SET_BY_KUBELET.contains(key)
-                  && !value.equals(node.labels().get(key))) {
-                labels.add(key + "=" + value);
-              }
-            });
-    wanted.perInstance(Kind.LABEL).stream()
-        .filter(key -> !node.labels().containsKey(key))
-        .forEach(key -> labels.add(Printable.line(key, 317)));
+  private static String printable(String key) {
+    return Printable.line(key, LONGEST_KEY);
+  }
 
-    List<String> annotations = new ArrayList<>();
-    new TreeMap<>(wanted.annotations())
-        .forEach(
-            (key, value) -> {
-              if (!NodeView.kept(key, value).equals(node.annotations().get(key))) {
-                annotations.add(key);
-              }
-            });
-    wanted.perInstance(Kind.ANNOTATION).stream()
-        .filter(key -> !node.annotations().containsKey(key))
-        .forEach(key -> annotations.add(Printable.line(key, 317)));
-    return new Lacks(taints, labels, annotations);
+  /** That the owner has the last word is no fault, but the class may be out of date. */
+  Optional<String> remarkOnOwner() {
+    return owners.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "its pool's owner or its kubelet's flags overrule the class on the "
+                + Printable.some(owners, MOST_NAMED));
   }
 
   /** As parts of a cause; none if it lacks nothing. */

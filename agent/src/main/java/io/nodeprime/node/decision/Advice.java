@@ -77,7 +77,7 @@ public final class Advice {
     return "the taint "
         + taint
         + " is in this machine's files but not in the published class, and stays;"
-        + " to remove it, publish it under retiredTaints";
+        + " publish it under retiredTaints to remove it, or under taints to keep it";
   }
 
   /** The command that publishes this class. */

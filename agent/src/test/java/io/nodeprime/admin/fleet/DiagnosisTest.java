@@ -15,6 +15,7 @@ import io.nodeprime.node.view.TestNode;
 import io.nodeprime.source.Reading;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,6 +103,60 @@ class DiagnosisTest {
     assertThat(fleet.verdict(custom)).startsWith("Silent: no agent").doesNotContain("no startup");
     assertThat(fleet.verdict(classless)).startsWith("Silent: no agent has ever reported");
     assertThat(fleet.report().failure()).contains("2 nodes are not Released: 2 Silent");
+  }
+
+  @Test
+  void anotherComponentsInitialTaintMeansThatItStillWaits() {
+    MachineClass pool =
+        fleet.publish("cni", "initialTaints: ['warm:NoSchedule', 'soft:PreferNoSchedule']");
+    TestNode own = fleet.released("a", pool);
+    TestNode hosts = fleet.released("b", gpu);
+    hosts.taints.add(Taint.parse("node.cilium.io/agent-not-ready=true:NoExecute"));
+
+    assertThat(fleet.verdict(own))
+        .startsWith("Waiting: nodeprime has released it, but the taint warm=:NoSchedule")
+        .doesNotContain("soft");
+    assertThat(fleet.verdict(hosts)).startsWith("Waiting:").contains("node.cilium.io");
+
+    own.taints.remove(Taint.parse("warm:NoSchedule"));
+    own.taints.add(Taint.parse("node.kubernetes.io/unschedulable:NoSchedule"));
+    assertThat(fleet.verdict(own)).isEqualTo("Released:");
+  }
+
+  @Test
+  void aHeldNodeOfKarpenterSaysWhatItBlocksAndHowToBeRidOfIt() {
+    TestNode held = fleet.waiting("a", gpu, "");
+    set(held, Conditions.READY, "False", "DeadlinePassed", "the deadline has passed | x: no");
+    assertThat(fleet.verdict(held)).isEqualTo("Held: x: no");
+
+    held.labels.put("karpenter.sh/nodepool", "fast");
+    assertThat(fleet.verdict(held))
+        .contains("neither consolidates NodePool fast", "kubectl delete node a", "onHeld");
+  }
+
+  @Test
+  void aLeftoverTaintIsDriftForAsLongAsItIsThere() {
+    TestNode node = fleet.released("a", gpu);
+    note(node, RECORD.and("leftovers", List.of("old=1:NoSchedule")));
+    assertThat(fleet.verdict(node)).isEqualTo("Released:");
+
+    node.taints.add(Taint.parse("old=1:NoSchedule"));
+    assertThat(fleet.verdict(node))
+        .startsWith("Drifted: the taint old=1:NoSchedule")
+        .contains("retiredTaints");
+  }
+
+  @Test
+  void theOwnersValueIsNamedButIsNoDrift() {
+    MachineClass pool = fleet.publish("owned", "labels: {a: '1', b: '1'}");
+    TestNode node = fleet.released("a", pool);
+    node.labels.put("a", "2");
+    node.labels.remove("b");
+    assertThat(fleet.verdict(node)).isEqualTo("Drifted: it lacks the labels a=1, b=1");
+
+    node.annotations.put("cluster.x-k8s.io/labels-from-machine", "a");
+    note(node, RECORD.and("theirs", Map.of("labels", List.of("b"))));
+    assertThat(fleet.verdict(node)).startsWith("Released:").endsWith("on the label a, label b");
   }
 
   @Test

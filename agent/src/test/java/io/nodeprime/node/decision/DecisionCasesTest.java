@@ -48,6 +48,7 @@ class DecisionCasesTest {
   private List<String> dropped = List.of();
   private List<GateHealth> health = List.of();
   private Duration waited = Duration.ofSeconds(7);
+  private Runnable afterEachStep = () -> {};
   private Report report;
 
   @Test
@@ -342,6 +343,48 @@ class DecisionCasesTest {
   }
 
   @Test
+  void duringAFightOverAKeyTheConditionStillComesToSayReleased() {
+    settle(State.WAITING);
+    afterEachStep =
+        () ->
+            node.annotations.compute(
+                "owner",
+                (key, value) -> node.taints.contains(Startup.DEFAULT_TAINT) ? value : "theirs");
+
+    assertThat(settle(State.PASSED)).startsWith("RELEASE SYNC SYNC");
+    assertThat(node.conditions.get(Conditions.READY).reason()).isEqualTo("Released");
+  }
+
+  @Test
+  void aFlagThatOnlyRepeatsTheMachinesClassGivesWayToThePublishedOneUnlessThereIsAnOwner() {
+    host =
+        new HostState(
+            HostState.Render.DONE,
+            Provenance.Entry.all(Map.of(), Map.of(), List.of(GPU)),
+            Optional.empty());
+    Taint changed = Taint.parse("gpu=changed:NoSchedule");
+    published =
+        Optional.of(PublishedClass.of(machineClass).withTaints(List.of(changed), List.of()));
+    node.labels.put("eks.amazonaws.com/nodegroup", "gpu");
+    settle(State.PASSED);
+    assertThat(node.taints).containsExactly(GPU);
+
+    node.labels.remove("eks.amazonaws.com/nodegroup");
+    settle(State.PASSED);
+    assertThat(node.taints).containsExactly(changed);
+  }
+
+  @Test
+  void aKeyThatTheOwnerListsIsAddedOnlyBeforeTheRelease() {
+    node.annotations.put("cluster.x-k8s.io/taints-from-machine", "gpu:NoSchedule");
+    node.taints.remove(GPU);
+    firstBoot();
+
+    node.taints.clear();
+    expect("", "", "Released");
+  }
+
+  @Test
   void anOverdueGateHoldsTheNode() {
     assertThat(settle(State.OVERDUE)).isEqualTo("SYNC");
     assertThat(report.reason()).isEqualTo("DeadlinePassed");
@@ -435,6 +478,7 @@ class DecisionCasesTest {
       }
       taken.add(plan.steps().get(0).kind().name());
       node.take(plan.steps().get(0));
+      afterEachStep.run();
     }
     return String.join(" ", taken);
   }

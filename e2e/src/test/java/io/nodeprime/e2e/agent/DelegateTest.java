@@ -21,6 +21,9 @@ import io.nodeprime.e2e.harness.Outcome;
 import io.nodeprime.e2e.harness.Patches;
 import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.TestMachine;
+import io.nodeprime.e2e.harness.Wait;
+import io.nodeprime.machineclass.WellKnown;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -247,6 +250,48 @@ class DelegateTest {
         // Both policies refuse this, and the API server names whichever it tried first.
         assertRefused(
             new DelegateUse(machine()).act(own, removeTaint("both")), NOT_ASKED, "permanent taint");
+      }
+    }
+  }
+
+  @Test
+  void aDroppedTaintCanBeRemovedButNeitherOneThatIsListedAgainNorOneThatNeverWas() {
+    try (Fleet fleet = new Fleet(PLANE, "remembers")) {
+      String all = "taints: ['dropped=1:NoSchedule', 'back=1:NoSchedule', 'changed=1:NoSchedule']";
+      fleet.publish(all).ok();
+      fleet.publish("{}", "--yes").ok();
+      fleet
+          .publish(
+              "labels: {node-role.kubernetes.io/last: ''}\ntaints: ['back=1:NoSchedule', 'changed=2:NoSchedule']")
+          .ok();
+      TestMachine own = fleet.register(all);
+      DelegateUse use = new DelegateUse(own);
+
+      // The API server takes up to a second to enforce the last policy, which alone does all this.
+      Wait.patiently()
+          .pollDelay(Duration.ofSeconds(2))
+          .until(
+              () ->
+                  use.ask("+label:node-role.kubernetes.io/last=")
+                          .act(
+                              node ->
+                                  node.getMetadata()
+                                      .getLabels()
+                                      .put("node-role.kubernetes.io/last", ""))
+                          .code()
+                      == 200);
+
+      for (String key : List.of("back", "changed")) {
+        assertRefused(
+            use.ask("-taint:" + key + "=1:NoSchedule").act(removeTaint(key)), "permanent taint");
+      }
+      assertThat(use.ask("-taint:dropped=1:NoSchedule").act(removeTaint("dropped")).code())
+          .isEqualTo(200);
+      for (String taint :
+          List.of("dropped=other:NoSchedule", QUARANTINE, WellKnown.MCM_HOLD.toString())) {
+        taint(own, taint);
+        assertRefused(
+            use.ask("-taint:" + taint).act(removeTaint(taint.split("=", 2)[0])), "not nodeprime's");
       }
     }
   }

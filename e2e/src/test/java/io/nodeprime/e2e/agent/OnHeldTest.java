@@ -6,6 +6,7 @@ import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Daemon;
 import io.nodeprime.e2e.harness.FaultProxy;
 import io.nodeprime.e2e.harness.FaultProxy.Fault;
+import io.nodeprime.e2e.harness.NodeHistory;
 import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
@@ -59,6 +60,30 @@ class OnHeldTest {
       assertThat(start(machine, "--once").awaitExit()).isEqualTo(3);
       assertThat(machine.root().read("bin/calls"))
           .isEqualTo("start --no-block --job-mode=replace -- x.service\n");
+    }
+  }
+
+  @Test
+  void theConditionIsFalseWhileAGateHoldsTheNodeAndNeverOnceItIsOpen() {
+    String type = "AcceleratedHardwareReady";
+    String spec =
+        "startup: {timeout: 2s, onHeld: {condition: %s}, gates: [{file: /run/ok}]}".formatted(type);
+    try (TestMachine machine =
+            new TestMachine(plane, "held-condition", spec).publish().register().reportReady();
+        NodeHistory history = new NodeHistory(plane, machine.name())) {
+      machine.startAgent();
+      assertThat(machine.awaitCondition(type, "False")).contains("file /run/ok");
+
+      machine.stopAgent();
+      machine.root().write("run/ok", "");
+      machine.startAgent();
+      machine.awaitReleased();
+
+      assertThat(history.versions())
+          .filteredOn(node -> !TestMachine.taints(node).contains(TestMachine.STARTUP))
+          .isNotEmpty()
+          .allMatch(
+              node -> TestMachine.condition(node, type).orElseThrow().getStatus().equals("True"));
     }
   }
 

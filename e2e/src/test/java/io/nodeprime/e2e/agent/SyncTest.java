@@ -175,23 +175,6 @@ class SyncTest {
   }
 
   @Test
-  void aMachineBootedFromOlderFilesShedsDroppedLabelsAtOnceAndTaintsOnceTheyAreRetired() {
-    try (TestMachine machine =
-        new TestMachine(plane, "older-files", GPU).register().reportReady()) {
-      publish(machine, "labels: {tier: gold}");
-      machine.startAgent();
-
-      assertThat(machine.awaitReleased().getMetadata().getLabels())
-          .containsKey("tier")
-          .doesNotContainKey("team");
-      assertThat(TestMachine.taints(machine.awaitMessage("publish it under retiredTaints")))
-          .contains(GPU_TAINT);
-      publish(machine, "retiredTaints: ['" + GPU_TAINT + "']");
-      machine.await(later -> !TestMachine.taints(later).contains(GPU_TAINT));
-    }
-  }
-
-  @Test
   void underUntilReadyLaterChangesAreLeftAloneButAStartupTaintThatIsPutBackGoesAgain() {
     try (TestMachine machine = released("until-ready", GPU + "sync: UntilReady")) {
       kubectl("label", machine, "team=controllers", "--overwrite");

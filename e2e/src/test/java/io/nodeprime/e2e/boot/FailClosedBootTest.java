@@ -77,7 +77,7 @@ class FailClosedBootTest {
 
       guest.sh(
           "systemctl mask --now nodeprime; echo '"
-              + new StateFile("0a-1b", "boot", "gpu", "", "").text()
+              + new StateFile("0a-1b", "boot", "gpu", "", "", "").text()
               + "' >/var/lib/nodeprime/state.json");
       guest.sh("systemctl restart kubelet");
       guest.await("test -s /run/kubelet-starts");

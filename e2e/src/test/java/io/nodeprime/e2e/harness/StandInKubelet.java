@@ -48,6 +48,10 @@ public final class StandInKubelet implements AutoCloseable {
 
   /** The Node that {@link #register} sends. */
   public Node nodeFrom(List<String> kubeletArgs) {
+    return nodeFrom(name, kubeletArgs);
+  }
+
+  public static Node nodeFrom(String name, List<String> kubeletArgs) {
     Node node =
         new NodeBuilder()
             .withNewMetadata()

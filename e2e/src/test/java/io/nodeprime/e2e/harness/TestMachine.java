@@ -125,6 +125,15 @@ public final class TestMachine implements AutoCloseable {
 
   /** What another build's {@code render} would pass to the kubelet. */
   public List<String> kubeletArgsOf(Program program) {
+    return kubeletArgsOf(program, root);
+  }
+
+  /** What {@code render} would pass to the kubelet of a machine with these files. */
+  public static List<String> kubeletArgs(Scratch root) {
+    return kubeletArgsOf(Nodeprime.PROGRAM, root);
+  }
+
+  private static List<String> kubeletArgsOf(Program program, Scratch root) {
     String plan = program.call("render", "--root", root.path(), "--dry-run", "-o", "json").ok();
     return Documents.json(plan)
         .required("kubeletArgs")

@@ -35,6 +35,10 @@ import java.util.regex.Pattern;
  * Adds to the options of k3s or RKE2 with a last file in config.yaml.d. The class's configuration
  * goes into the directory of drop-ins that they give their kubelet: see
  * https://github.com/k3s-io/k3s/blob/main/pkg/daemons/agent/agent.go
+ *
+ * <p>Labels go to the kubelet as a kubelet-arg, never as node-label. k3s patches each node-label
+ * onto the Node at every start, and starts the pod network only once that has worked. Our policy
+ * refuses such a patch if it would change the Node's class, and a dropped label would come back.
  */
 record RancherDelivery(Root root, String platform, String data, RancherOptions options)
     implements Delivery {
@@ -85,7 +89,12 @@ record RancherDelivery(Root root, String platform, String data, RancherOptions o
     hosts.addAll(Flag.parse(options.arguments(true)));
 
     Map<String, Object> file = new LinkedHashMap<>();
-    List<String> arguments = new ArrayList<>();
+    // This flag replaces the one that k3s makes of node-label, so it has the host's labels too.
+    String labelArgument = KubeletFlags.LABELS + "=" + String.join(",", labels);
+    List<String> arguments = new ArrayList<>(List.of(labelArgument));
+    if (options.skipsOurFirstArgument()) {
+      arguments.add(labelArgument);
+    }
     for (Flag flag : HostKubelet.flagsOf(merged.machineClass())) {
       // k3s asks for certificates with this name and address, so it must know them itself.
       switch (flag.name()) {
@@ -94,10 +103,7 @@ record RancherDelivery(Root root, String platform, String data, RancherOptions o
         default -> arguments.add(flag.name() + "=" + flag.value().orElse("true"));
       }
     }
-    // Where the host passes one of these two flags, the kubelet never sees the option for it.
-    if (Flag.last(hosts, KubeletFlags.LABELS).isPresent()) {
-      arguments.add(KubeletFlags.LABELS + "=" + String.join(",", labels));
-    }
+    // Where the host passes this flag, the kubelet never sees node-taint.
     if (Flag.last(hosts, KubeletFlags.TAINTS).isPresent()) {
       arguments.add(KubeletFlags.TAINTS + "=" + String.join(",", taints));
     }
@@ -113,11 +119,6 @@ record RancherDelivery(Root root, String platform, String data, RancherOptions o
       }
     }
     file.put(RancherOptions.TAINT + "+", newTaints(merged));
-    file.put(
-        RancherOptions.LABEL + "+",
-        labels.stream()
-            .filter(label -> !options.values(RancherOptions.LABEL).contains(label))
-            .toList());
     file.put(RancherOptions.ARGUMENT + "+", arguments);
     file.values().removeIf(List.of()::equals);
     output.add(
@@ -134,8 +135,7 @@ record RancherDelivery(Root root, String platform, String data, RancherOptions o
     ours.addAll(
         Flag.parse(
             List.of(
-                new Word(
-                    "--" + KubeletFlags.LABELS + "=" + String.join(",", labels), Location.NONE),
+                new Word("--" + labelArgument, Location.NONE),
                 new Word(
                     "--" + KubeletFlags.TAINTS + "=" + String.join(",", taints), Location.NONE))));
     return ours;
@@ -145,30 +145,16 @@ record RancherDelivery(Root root, String platform, String data, RancherOptions o
   public List<Problem> overridden(Merged merged, List<Flag> ours) {
     List<Problem> problems = new ArrayList<>();
     List<Flag> asked = HostKubelet.flagsOf(merged.machineClass());
-    boolean hidden =
-        Flag.last(Flag.parse(options.arguments(true)), KubeletFlags.LABELS).isPresent();
-    if (hidden || !asked.isEmpty()) {
-      options.replaced(RancherOptions.ARGUMENT).ifPresent(problems::add);
-    }
-    if (!merged.fields().entries().isEmpty()) {
-      String lost =
-          "before Kubernetes 1.32, this keeps the class's configuration from the kubelet; ";
-      Flag.last(merged.flags(), KubeletFlags.CONFIG_DIR)
-          .ifPresent(
-              flag ->
-                  problems.add(
-                      Problem.warning(
-                          flag.location(),
-                          RancherOptions.ARGUMENT,
-                          lost + "move that directory's files to " + directory())));
-      options
-          .replaced(RancherOptions.ARGUMENT)
-          .filter(found -> !problems.contains(found))
-          .ifPresent(
-              found ->
-                  problems.add(
-                      Problem.warning(
-                          found.location(), RancherOptions.ARGUMENT, lost + "write kubelet-arg+")));
+    problems.addAll(options.classLabels(merged.machineClass().name()));
+    Optional<Flag> otherDirectory = Flag.last(merged.flags(), KubeletFlags.CONFIG_DIR);
+    if (otherDirectory.isPresent() && !merged.fields().entries().isEmpty()) {
+      problems.add(
+          Problem.warning(
+              otherDirectory.get().location(),
+              RancherOptions.ARGUMENT,
+              "before Kubernetes 1.32, this keeps the class's configuration from the kubelet;"
+                  + " move that directory's files to "
+                  + directory()));
     }
     for (Flag later : merged.host().launch().after()) {
       if (Flag.last(asked, later.name()).isPresent()) {

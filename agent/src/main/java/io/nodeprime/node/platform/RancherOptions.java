@@ -5,6 +5,7 @@ import io.nodeprime.document.YamlReader;
 import io.nodeprime.host.Directories;
 import io.nodeprime.host.Root;
 import io.nodeprime.machineclass.KubeletFlags;
+import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.node.kubelet.Flag;
 import io.nodeprime.node.systemd.Environment;
 import io.nodeprime.node.systemd.Word;
@@ -129,8 +130,44 @@ final class RancherOptions {
     return words;
   }
 
+  /**
+   * Whether the kubelet-arg just before ours has no value. Since 1.32, k3s takes the next one for
+   * that value and never passes it on. Earlier releases do pass it, so the one to lose must be one
+   * that can be given twice. See extractConfigArgs in
+   * https://github.com/k3s-io/k3s/blob/main/pkg/daemons/agent/agent.go
+   */
+  boolean skipsOurFirstArgument() {
+    boolean bare = false;
+    for (Item item : items(ARGUMENT)) {
+      bare = item.later() ? bare : !item.word().text().contains("=");
+    }
+    return bare;
+  }
+
+  /** The host's own node-labels that name a class. One for another class is always refused. */
+  List<Problem> classLabels(String className) {
+    List<Problem> problems = new ArrayList<>();
+    for (Item item : items(LABEL)) {
+      String named = KubeletFlags.labels(item.word().text()).get(MachineClass.CLASS_LABEL);
+      if (named != null) {
+        Problem problem =
+            Problem.error(
+                item.word().location(),
+                LABEL,
+                platform
+                    + " writes this to the Node at every start, and starts no pod network if the"
+                    + " Node has another class or none; give it as kubelet-arg: node-labels="
+                    + MachineClass.CLASS_LABEL
+                    + "="
+                    + className);
+        problems.add(named.equals(className) ? problem.asWarning() : problem);
+      }
+    }
+    return problems;
+  }
+
   /** Where a file after ours throws this list away, and our entries with it. */
-  Optional<Problem> replaced(String key) {
+  private Optional<Problem> replaced(String key) {
     return Optional.ofNullable(replacedLater.get(key))
         .map(
             at ->
@@ -148,7 +185,7 @@ final class RancherOptions {
   List<Problem> problems() {
     List<Problem> problems = new ArrayList<>();
     replaced(TAINT).ifPresent(problems::add);
-    replaced(LABEL).ifPresent(problems::add);
+    replaced(ARGUMENT).ifPresent(problems::add);
     Flag.last(Flag.parse(arguments(true)), KubeletFlags.TAINTS)
         .ifPresent(
             flag ->

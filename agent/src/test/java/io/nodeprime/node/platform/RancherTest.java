@@ -8,6 +8,8 @@ import io.nodeprime.document.YamlReader;
 import io.nodeprime.source.Reading;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,13 +23,15 @@ class RancherTest {
   private static final String KIND =
       "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n";
   private static final String GPU = "nvidia.com/gpu=present:NoSchedule";
+  private static final String LABELS = "node-labels=nodeprime.io/class=gpu,site=a,team=ml";
   private static final String STARTUP = "nodeprime.io/uninitialized=:NoSchedule";
 
   @TempDir Path directory;
 
   @ParameterizedTest
-  @CsvSource({"k3s, edge-7", "rke2, edge-8"})
-  void theClassIsAppendedToTheHostsOptions(String name, String node) throws IOException {
+  @CsvSource({"k3s, edge-7, 'site=a,team=ml'", "rke2, edge-8, team=ml"})
+  void theClassIsAppendedToTheHostsOptions(String name, String node, String labels)
+      throws IOException {
     Layout layout = Layout.of(name, directory);
     String data = "/var/lib/rancher/" + name + "/agent";
 
@@ -41,18 +45,36 @@ class RancherTest {
         node-taint+:
           - nodeprime.io/uninitialized=:NoSchedule
           - nvidia.com/gpu=present:NoSchedule
-        node-label+:
-          - nodeprime.io/class=gpu
-          - team=ml
         kubelet-arg+:
+          - node-labels=nodeprime.io/class=gpu,%s
           - config-dir=%s/etc/kubelet.conf.d
         """
-                .formatted(data));
+                .formatted(labels, data));
     assertThat(layout.read(data + "/etc/kubelet.conf.d/99-nodeprime.conf"))
         .contains("maxPods: 40")
         .doesNotContain("registerWithTaints");
     assertThat(layout.taints())
         .contains("example.com/file=a:NoSchedule", "example.com/dropin=a:NoSchedule");
+  }
+
+  @Test
+  void labelsGoOnlyToTheKubeletWithThoseThatTheHostGivesLater() throws IOException {
+    Value file = ours(k3s().with(CONFIG + ".d/zz.yaml", "node-label: [rack=7]"));
+
+    assertThat(file.map()).doesNotContainKeys("node-label", "node-label+");
+    assertThat(file.strings("kubelet-arg+"))
+        .containsOnlyOnce("node-labels=nodeprime.io/class=gpu,rack=7,team=ml");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"fail-swap-on, 2", "'v=2, --fail-swap-on', 2", "'fail-swap-on, v=2', 1"})
+  void theArgumentThatK3sSkipsAfterABareSwitchIsASpare(String hosts, int copies)
+      throws IOException {
+    Value file = ours(k3s().with(CONFIG + ".d/10.yaml", "kubelet-arg: [" + hosts + "]"));
+
+    List<String> expected = new ArrayList<>(Collections.nCopies(copies, LABELS));
+    expected.add("config-dir=" + DROP_INS);
+    assertThat(file.strings("kubelet-arg+")).isEqualTo(expected);
   }
 
   @Test
@@ -73,7 +95,7 @@ class RancherTest {
         .with(Layout.CLASS_FILE, Reading.document("gpu", "{}"));
 
     assertThat(layout.taints()).doesNotContain(GPU);
-    assertThat(ours(layout).map().keySet()).containsExactly("node-taint+", "node-label+");
+    assertThat(ours(layout).map().keySet()).containsExactly("node-taint+", "kubelet-arg+");
     assertThat(layout.root().resolve(DROP_INS + "/99-nodeprime.conf")).doesNotExist();
   }
 
@@ -89,7 +111,11 @@ class RancherTest {
                         "kubelet: {flags: [--fail-swap-on, -v2, '--cluster-domain=a: #b'], hostnameOverride: mine, nodeIP: 10.0.0.9}")));
 
     assertThat(file.strings("kubelet-arg+"))
-        .containsExactly("fail-swap-on=true", "v=2", "cluster-domain=a: #b");
+        .containsExactly(
+            "node-labels=nodeprime.io/class=gpu,site=a",
+            "fail-swap-on=true",
+            "v=2",
+            "cluster-domain=a: #b");
     assertThat(List.of(file.string("node-name"), file.string("node-ip")))
         .containsExactly("mine", "10.0.0.9");
   }
@@ -120,9 +146,10 @@ class RancherTest {
       textBlock =
           """
       /etc/rancher/k3s/config.yaml.d/zz.yaml | node-taint: []                          | zz.yaml:1:13: node-taint: it replaces
-      /etc/rancher/k3s/config.yaml.d/z.YML   | node-label: a=b                         | write node-label+
+      /etc/rancher/k3s/config.yaml.d/z.YML   | kubelet-arg: v=2                        | write kubelet-arg+
       /etc/rancher/k3s/config.yaml.d/zz.yaml | kubelet-arg+: register-with-taints=a:NoSchedule | hides every node-taint
       /etc/systemd/system/k3s-agent.service.d/a.conf | [Service]~ExecStart=~ExecStart=/bin/k3s agent --kubelet-arg --register-with-taints=a:NoSchedule | a.conf:3: kubelet-arg
+      /etc/rancher/k3s/config.yaml           | node-label: nodeprime.io/class=web      | config.yaml:1:13: node-label: k3s writes this
       /var/lib/rancher/k3s/agent/etc/kubelet.conf.d/zz.conf | KIND~registerWithTaints: [] | it is read last
       """)
   void aLaterSettingThatWouldHideOursStopsANewNode(String file, String text, String message)
@@ -149,11 +176,11 @@ class RancherTest {
     assertThat(layout.render().string("nodeName")).isEqualTo("k3s-1-0a1b2c3d");
   }
 
-  @ParameterizedTest
-  @CsvSource({"10-a.yaml, kubelet-arg: [config-dir=/etc/d]", "zz.yaml, kubelet-arg: [v=2]"})
-  void anOptionThatHidesTheClassesConfigurationFromOlderReleasesIsAWarning(String file, String text)
-      throws IOException {
-    Cli result = k3s().with(CONFIG + ".d/" + file, text).run("render");
+  @Test
+  void anOptionThatHidesTheClassesConfigurationFromOlderReleasesIsAWarning() throws IOException {
+    String file = "10-a.yaml";
+    Cli result =
+        k3s().with(CONFIG + ".d/" + file, "kubelet-arg: [config-dir=/etc/d]").run("render");
 
     assertThat(result.status()).isZero();
     assertThat(result.err()).contains(file, "keeps the class's configuration from the kubelet");

@@ -17,8 +17,12 @@ record KubeletStart(List<String> taints, List<String> labels, String configurati
           guest.sh(
               "cd /run/kubelet-files/etc/rancher/*; for f in config.yaml config.yaml.d/*; do echo ---; cat $f; done");
       taints.addAll(rancherOption("node-taint", files, words));
-      labels.addAll(rancherOption("node-label", files, words));
+      List<String> ownLabels = rancherOption("node-label", files, words);
       words = rancherOption("kubelet-arg", files, words).stream().map(word -> "--" + word).toList();
+      // A kubelet-arg replaces the flag that k3s would make of node-label.
+      if (words.stream().noneMatch(word -> word.startsWith("--node-labels="))) {
+        labels.addAll(ownLabels);
+      }
     }
     String directory = "/none";
     for (String word : words) {

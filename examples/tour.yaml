@@ -11,6 +11,8 @@ spec:
     example.com/cores: ${local.cores}
   annotations:
     example.com/owner: ML platform
+  initialLabels: # set once; others may change them later
+    nvidia.com/mig.config: all-disabled
   initialAnnotations: # written once; others may change them later
     cluster-autoscaler.kubernetes.io/scale-down-disabled: "true"
   taints: # permanent, in either form
@@ -20,7 +22,7 @@ spec:
     - node.cilium.io/agent-not-ready=true:NoExecute
   retiredTaints: # older machines still register with it; the agent removes it
     - example.com/trial=true:NoSchedule
-  sync: Always # or UntilReady, where a machine controller owns later changes
+  sync: Always # or UntilReady or Once, to stop at the release
   startup:
     enabled: true
     taint: nodeprime.io/uninitialized:NoSchedule
@@ -33,6 +35,7 @@ spec:
       - resource: {name: nvidia.com/gpu, atLeast: 1}
       - csiDriver: ebs.csi.aws.com
       - condition: {type: NetworkUnavailable, status: "False"}
+      - label: nvidia.com/mig.config.state=success
       - taintGone: node.cloudprovider.kubernetes.io/uninitialized
       - systemdUnit: nvidia-persistenced.service
       - exec: [nvidia-smi, -L]

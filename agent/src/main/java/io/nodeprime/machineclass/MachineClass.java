@@ -50,6 +50,24 @@ public record MachineClass(
     retiredTaints = sorted(retiredTaints);
   }
 
+  /** A class that asks for nothing. */
+  public static MachineClass blank(String name) {
+    return new MachineClass(
+        name,
+        Map.of(),
+        Map.of(),
+        Map.of(),
+        Map.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        Optional.empty(),
+        Sync.ALWAYS,
+        Startup.DEFAULT,
+        KubeletSettings.NONE,
+        new Provenance(Map.of(), Map.of()));
+  }
+
   public MachineClass with(KubeletSettings otherKubelet) {
     return with(otherKubelet, provenance);
   }

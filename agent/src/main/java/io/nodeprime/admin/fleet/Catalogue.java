@@ -53,7 +53,7 @@ final class Catalogue {
     if (rollout == null || !className.equals(node.labels().get(MachineClass.CLASS_LABEL))) {
       return Optional.ofNullable(files.get(className));
     }
-    // An agent that notes no revision, as that of release 0.1.0, takes no part in waves.
+    // An agent that notes no revision takes no part in waves.
     return Optional.ofNullable(
         revisions.get(
             word.revision().isEmpty() ? rollout.current() : rollout.forNode(node.name())));

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Works out one Node's state and its cause. */
 final class Diagnosis {
@@ -119,7 +120,12 @@ final class Diagnosis {
     }
     return labelled
         ? result(NodeState.SILENT, List.of(silence(), "it has no startup taint"))
-        : result(NodeState.RELEASED, List.of("it has no agent, and lacks nothing of its class"));
+        : result(
+            NodeState.RELEASED,
+            Stream.concat(
+                    Stream.of("it has no agent, and lacks nothing of its class"),
+                    lacks.remarkOnOwner().stream())
+                .toList());
   }
 
   private FleetNode afterRelease() {

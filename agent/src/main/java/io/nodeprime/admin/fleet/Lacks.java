@@ -6,6 +6,7 @@ import io.nodeprime.machineclass.Provenance.Entry;
 import io.nodeprime.machineclass.Provenance.Kind;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.node.decision.AppliedAnnotation;
+import io.nodeprime.node.owner.Ownership;
 import io.nodeprime.node.view.NodeView;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -31,10 +32,14 @@ record Lacks(
 
   static Lacks of(Expectation expected, NodeView node) {
     PublishedClass wanted = expected.content();
+    Set<Entry> present = node.entries().keySet();
+    Set<Entry> recorded = Ownership.recordedOn(node);
     Set<Entry> theirs = AppliedAnnotation.ownersKeysOn(node);
+    // The Node lacks these by the owner's word too.
+    theirs.removeIf(entry -> recorded.contains(entry) && !present.contains(entry));
     Map<Entry, String> values = Entry.all(wanted.labels(), wanted.annotations(), wanted.taints());
     Set<Entry> lacking = new HashSet<>(wanted.perInstance());
-    lacking.removeAll(node.entries().keySet());
+    lacking.removeAll(present);
     values.forEach(
         (entry, value) -> {
           if (!node.has(entry, value)) {

@@ -9,6 +9,7 @@ import io.nodeprime.admin.scheduling.Workload;
 import io.nodeprime.document.Json;
 import io.nodeprime.machineclass.Effect;
 import io.nodeprime.machineclass.Gate;
+import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.machineclass.PublishedClass;
 import io.nodeprime.machineclass.Startup;
@@ -16,6 +17,7 @@ import io.nodeprime.machineclass.Taint;
 import io.nodeprime.machineclass.WellKnown;
 import io.nodeprime.node.decision.AppliedAnnotation;
 import io.nodeprime.node.decision.OwnedEntry;
+import io.nodeprime.node.owner.Ownership;
 import io.nodeprime.node.view.NodeView;
 import io.nodeprime.source.published.PublishedGates;
 import java.time.Duration;
@@ -27,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The step from one revision of a class to another, and what it does to a Node and its pods. */
@@ -85,12 +88,11 @@ record Change(PublishedClass from, PublishedClass to) {
     if (workload.daemon() && workload.rules().selects(after(node)) == Truth.NO) {
       return Optional.of(Duration.ZERO);
     }
-    Set<Provenance.Entry> theirs = AppliedAnnotation.ownersKeysOn(node);
     List<NodeTaint> added =
         evicting().stream()
             .filter(
                 taint ->
-                    !theirs.contains(
+                    !theirs.test(
                         new Provenance.Entry(
                             Provenance.Kind.TAINT, taint.key() + ":" + taint.effect())))
             .toList();
@@ -99,29 +101,57 @@ record Change(PublishedClass from, PublishedClass to) {
 
   /** The Node as the scheduler will see it. The keys of its pool's owner stay as they are. */
   ClassNode after(NodeView node) {
-    Set<Provenance.Entry> theirs = AppliedAnnotation.ownersKeysOn(node);
+    Predicate<Provenance.Entry> theirs = ownersKeys(node);
     Map<String, String> labels = new HashMap<>(node.labels());
-    labels
-        .keySet()
-        .removeIf(key -> isDropped(key) && !theirs.contains(Provenance.Entry.label(key)));
+    labels.keySet().removeIf(key -> isDropped(key) && !theirs.test(Provenance.Entry.label(key)));
     to.labels()
         .forEach(
             (key, value) -> {
-              if (!theirs.contains(Provenance.Entry.label(key))) {
+              if (!theirs.test(Provenance.Entry.label(key))) {
                 labels.put(key, value);
               }
             });
     List<Taint> taints = new ArrayList<>(node.taints());
     taints.removeIf(
         taint ->
-            !theirs.contains(Provenance.Entry.taint(taint))
+            !theirs.test(Provenance.Entry.taint(taint))
                 && ((from.lists(taint) && !to.lists(taint))
                     || to.retiredTaints().contains(taint)
                     || to.taints().stream().anyMatch(other -> other.slot().equals(taint.slot()))));
     to.taints().stream()
-        .filter(taint -> !theirs.contains(Provenance.Entry.taint(taint)))
+        .filter(taint -> !theirs.test(Provenance.Entry.taint(taint)))
         .forEach(taints::add);
     return lasting(labels, taints);
+  }
+
+  /** The keys that change in the class but that this Node's owner decides, in words. */
+  List<String> overruledOn(NodeView node) {
+    Map<Provenance.Entry, String> before =
+        Provenance.Entry.all(from.labels(), from.annotations(), from.taints());
+    Map<Provenance.Entry, String> after =
+        Provenance.Entry.all(to.labels(), to.annotations(), to.taints());
+    Map<Provenance.Entry, String> present = node.entries();
+    return Stream.concat(before.keySet().stream(), after.keySet().stream())
+        .filter(key -> !Objects.equals(before.get(key), after.get(key)))
+        .filter(
+            key ->
+                after.containsKey(key) ? !node.has(key, after.get(key)) : present.containsKey(key))
+        .filter(ownersKeys(node))
+        .map(key -> key.kind().noun() + " " + key.key())
+        .toList();
+  }
+
+  /**
+   * What the agent will leave to the pool's owner. Its record stands in for the kubelet's flags.
+   */
+  private Predicate<Provenance.Entry> ownersKeys(NodeView node) {
+    MachineClass wanted = to.over(MachineClass.blank(to.name()));
+    Ownership.Noted noted =
+        AppliedAnnotation.on(node)
+            .map(applied -> applied.keys().owner())
+            .orElse(Ownership.Noted.NOTHING);
+    Ownership owner = new Ownership(node, Map.of(), wanted, wanted, Set.of(), noted);
+    return key -> owner.decides(key) || noted.keys().contains(key);
   }
 
   /** A label that has become an initial one stays on the nodes that have it. */
@@ -137,10 +167,10 @@ record Change(PublishedClass from, PublishedClass to) {
 
   /** Whether a Node shows a first publication, going by its content. */
   boolean shows(NodeView node) {
-    Set<Provenance.Entry> theirs = AppliedAnnotation.ownersKeysOn(node);
+    Predicate<Provenance.Entry> theirs = ownersKeys(node);
     return Provenance.Entry.all(to.labels(), to.annotations(), to.taints()).entrySet().stream()
             .allMatch(
-                each -> theirs.contains(each.getKey()) || node.has(each.getKey(), each.getValue()))
+                each -> theirs.test(each.getKey()) || node.has(each.getKey(), each.getValue()))
         && OwnedEntry.taintsOn(node).stream().allMatch(to::lists);
   }
 

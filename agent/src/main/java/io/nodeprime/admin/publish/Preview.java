@@ -96,6 +96,22 @@ final class Preview {
               + Census.names(census.withoutRevision()));
     }
 
+    Set<String> overruled = new TreeSet<>();
+    List<NodeView> keeping = new ArrayList<>();
+    for (NodeView node : changing.values()) {
+      List<String> keys = change.overruledOn(node);
+      if (!keys.isEmpty()) {
+        overruled.addAll(keys);
+        keeping.add(node);
+      }
+    }
+    if (!keeping.isEmpty()) {
+      lines.add(
+          "  left to the pool's owner or the kubelet's flags: the "
+              + String.join(", ", overruled)
+              + " on "
+              + Census.names(keeping));
+    }
     change.newlyWatched().stream()
         .filter(
             gate ->

@@ -53,7 +53,7 @@ public record AppliedAnnotation(
   public static Set<Provenance.Entry> ownersKeysOn(NodeView node) {
     Set<Provenance.Entry> keys = Ownership.recordedOn(node);
     on(node).ifPresent(applied -> keys.addAll(applied.keys.owner().keys()));
-    Names.LABELS_SET_BY_KUBELET.forEach(key -> keys.add(Provenance.Entry.label(key)));
+
     return keys;
   }
 

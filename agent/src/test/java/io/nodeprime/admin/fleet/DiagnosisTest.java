@@ -157,6 +157,9 @@ class DiagnosisTest {
     node.annotations.put("cluster.x-k8s.io/labels-from-machine", "a");
     note(node, RECORD.and("theirs", Map.of("labels", List.of("b"))));
     assertThat(fleet.verdict(node)).startsWith("Released:").endsWith("on the label a, label b");
+
+    node.labels.remove("a");
+    assertThat(fleet.verdict(node)).isEqualTo("Drifted: it lacks the label a=1");
   }
 
   @Test

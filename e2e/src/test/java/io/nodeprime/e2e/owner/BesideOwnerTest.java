@@ -74,6 +74,28 @@ class BesideOwnerTest {
   }
 
   @Test
+  void thePreviewSaysWhatKarpentersRunningNodesKeepAndTheyKeepIt() {
+    StandInOwner kind = StandInOwner.KARPENTER;
+    try (TestMachine machine = released("drifts", kind, kind.file("drifts", POOL))) {
+      machine.kubelet().createPod("drifts", "logs", 0);
+      String said =
+          PoolMachine.publish(
+              plane,
+              machine.root(),
+              kind.file("drifts", Template.of("tier=1 team=b extra:NoExecute")));
+
+      assertThat(said)
+          .contains(
+              "label "
+                  + Template.DOMAIN
+                  + "team, taint dedicated:NoSchedule, taint extra:NoExecute on drifts",
+              "evicts 0 pods",
+              "1 of 1 node");
+      assertThat(Template.on(machine.node())).isEqualTo(POOL);
+    }
+  }
+
+  @Test
   void aTaintThatMovesFromTheTemplateToALayerIsOursAgain() {
     StandInOwner kind = StandInOwner.CLUSTER_API;
     Template bare = Template.of("tier=1 team=a");

@@ -14,7 +14,8 @@ spec:
     # Replaces a machine that never gets a Node, as after a failed render.
     nodeStartupTimeoutSeconds: 600
     unhealthyNodeConditions:
-      # Counted from the class's deadline. A node that is released meanwhile is kept.
+      # Counted from the class's deadline. A node that is released meanwhile is kept. To keep the old
+      # node in a rolling update, raise the pool's minReadySeconds by this time and another minute.
       - {type: NodeprimeHeld, status: "True", timeoutSeconds: 300}
       - {type: Ready, status: "False", timeoutSeconds: 600}
       - {type: Ready, status: Unknown, timeoutSeconds: 300}

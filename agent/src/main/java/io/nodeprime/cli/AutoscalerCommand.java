@@ -40,7 +40,7 @@ final class AutoscalerCommand implements Callable<Integer> {
       description = {
         "karpenter: the fields of a NodePool.",
         "aws: an Auto Scaling group's tags, for Cluster Autoscaler.",
-        "cluster-api: a MachineDeployment's annotations, for Cluster Autoscaler."
+        "cluster-api: a MachineDeployment's minReadySeconds, and its annotations for Cluster Autoscaler."
       })
   @Nullable Target target;
 

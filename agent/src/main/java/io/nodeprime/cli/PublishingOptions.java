@@ -1,6 +1,7 @@
 package io.nodeprime.cli;
 
 import io.nodeprime.admin.manifests.ClassRisks;
+import io.nodeprime.admin.manifests.GateRisks;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Sync;
 import io.nodeprime.problem.Problems;
@@ -31,6 +32,7 @@ final class PublishingOptions {
     risks.addAll(ClassRisks.claims(classes, allowNodeRestrictionLabels));
     risks.addAll(withPolicies ? ClassRisks.tooLarge(classes) : List.of());
     risks.addAll(ClassRisks.nameless(classes));
+    risks.addAll(GateRisks.of(classes));
     risks.report(err);
     classes.stream()
         .filter(each -> each.sync() != Sync.ALWAYS)

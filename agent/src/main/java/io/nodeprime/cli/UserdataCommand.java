@@ -1,5 +1,6 @@
 package io.nodeprime.cli;
 
+import io.nodeprime.admin.manifests.GateRisks;
 import io.nodeprime.admin.userdata.Download;
 import io.nodeprime.admin.userdata.UserData;
 import io.nodeprime.document.Json;
@@ -136,6 +137,9 @@ final class UserdataCommand implements Callable<Integer> {
     }
     PrintWriter err = spec.commandLine().getErr();
     List<MachineClass> found = classes.forUserData(err).list();
+    Problems risks = new Problems();
+    risks.addAll(GateRisks.of(found));
+    risks.report(err);
     KubeletCheck.report(found, err);
     return found.get(0).name();
   }

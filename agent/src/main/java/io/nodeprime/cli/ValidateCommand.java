@@ -2,6 +2,7 @@ package io.nodeprime.cli;
 
 import io.nodeprime.admin.autoscaler.TemplateGaps;
 import io.nodeprime.admin.manifests.ClassRisks;
+import io.nodeprime.admin.manifests.GateRisks;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.Settings;
@@ -51,6 +52,7 @@ final class ValidateCommand implements Callable<Integer> {
       // A class with errors is incomplete, so it would seem to disagree with its pool.
       if (!problems.hasErrors()) {
         problems.addAll(TemplateGaps.of(found));
+        problems.addAll(GateRisks.of(found));
         for (MachineClass each : found) {
           problems.addAll(kubeletProblems(each, found.size() == 1));
         }
@@ -111,7 +113,7 @@ final class ValidateCommand implements Callable<Integer> {
         + " is valid: "
         + String.join(
             ", ",
-            Wording.count(found.labels().size(), "label"),
+            Wording.count(found.allLabels().size(), "label"),
             Wording.count(
                 found.annotations().size() + found.initialAnnotations().size(), "annotation"),
             Wording.count(found.taints().size() + found.initialTaints().size(), "taint"),

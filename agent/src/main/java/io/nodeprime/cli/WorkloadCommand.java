@@ -11,7 +11,6 @@ import io.nodeprime.admin.workload.PodRequirements.Selection;
 import io.nodeprime.admin.workload.WorkloadPolicy;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.host.Root;
-import io.nodeprime.machineclass.Effect;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.template.Templates;
@@ -128,7 +127,7 @@ final class WorkloadCommand implements Callable<Integer> {
                   .forApiServer(new Templates(Root.SYSTEM), admissionVersion.text());
         };
     if (limit.isPresent()
-        && target.taints().stream().noneMatch(taint -> taint.effect() == Effect.NO_EXECUTE)) {
+        && requirements.tolerations().stream().allMatch(one -> one.seconds().isEmpty())) {
       err.println("warning: --toleration-seconds does nothing: the class has no NoExecute taint");
     }
     if (selection != Selection.NONE) {

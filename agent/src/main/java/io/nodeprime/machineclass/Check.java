@@ -15,6 +15,12 @@ public sealed interface Check {
     return title();
   }
 
+  /** Whether it waits for devices, which a plugin or driver on the node must announce. */
+  default boolean isDevice() {
+    return this instanceof DraDriver
+        || (this instanceof Resource resource && resource.name().contains("/"));
+  }
+
   /** A check made on the machine rather than on a cluster object. */
   sealed interface Local extends Check {}
 

@@ -3,6 +3,7 @@ package io.nodeprime.machineclass;
 import io.nodeprime.problem.Location;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -15,6 +16,7 @@ import java.util.Set;
  * @param startupTaints those that it expects to go away; only a NodePool lists any
  * @param ownerTaints those that the owner gives every node although the file does not list them
  * @param hints the tags or annotations that are addressed to Cluster Autoscaler, as they stand
+ * @param minReady present if Cluster API replaces the pool's machines by a rolling update
  */
 public record NodeTemplate(
     Owner owner,
@@ -26,7 +28,8 @@ public record NodeTemplate(
     List<Taint> taints,
     List<Taint> startupTaints,
     List<Taint> ownerTaints,
-    Map<String, String> hints) {
+    Map<String, String> hints,
+    Optional<MinReady> minReady) {
   /** The prefix of the tags that Cluster Autoscaler reads on an AWS Auto Scaling group. */
   public static final String TAG = "k8s.io/cluster-autoscaler/node-template/";
 
@@ -61,6 +64,18 @@ public record NodeTemplate(
     /** The file does not give the group's minimum size. */
     POSSIBLE,
     NEVER
+  }
+
+  /**
+   * How long Cluster API waits after a new Machine is Ready, before it deletes an old one.
+   *
+   * @param field where this kind and version of pool has the setting, below {@code path}
+   * @param seconds empty while the file has a placeholder there
+   */
+  public record MinReady(String field, Optional<Long> seconds) {
+    public static final String IN_ENTRY = "minReadySeconds";
+    public static final String IN_SPEC = "spec." + IN_ENTRY;
+    public static final String IN_TEMPLATE = "spec.template." + IN_SPEC;
   }
 
   public NodeTemplate {

@@ -16,11 +16,13 @@ import java.util.Optional;
  * @param ownerLabels labels that are not the class's but that the pool's owner gives its nodes,
  *     each with its value if the pool file fixes one
  * @param template what the class's pool file tells its autoscaler, if it is of a kind that has one
+ * @param sharingPools the NodePools of other names that use this class
  */
 public record Provenance(
     Map<Entry, Origin> origins,
     Map<String, Optional<String>> ownerLabels,
-    Optional<NodeTemplate> template) {
+    Optional<NodeTemplate> template,
+    List<SharingPool> sharingPools) {
 
   /** The kinds of entry that are tracked. */
   public enum Kind {
@@ -141,10 +143,11 @@ public record Provenance(
   public Provenance {
     origins = Map.copyOf(origins);
     ownerLabels = Map.copyOf(ownerLabels);
+    sharingPools = List.copyOf(sharingPools);
   }
 
   public Provenance(Map<Entry, Origin> origins, Map<String, Optional<String>> ownerLabels) {
-    this(origins, ownerLabels, Optional.empty());
+    this(origins, ownerLabels, Optional.empty(), List.of());
   }
 
   public Optional<Origin> of(Entry entry) {

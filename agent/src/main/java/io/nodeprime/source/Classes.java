@@ -2,8 +2,6 @@ package io.nodeprime.source;
 
 import io.nodeprime.document.Field;
 import io.nodeprime.machineclass.MachineClass;
-import io.nodeprime.machineclass.NodeTemplate;
-import io.nodeprime.machineclass.Provenance;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
@@ -18,7 +16,6 @@ import io.nodeprime.source.spec.ClassReader;
 import io.nodeprime.source.spec.Layers;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +38,7 @@ public final class Classes {
   private final List<MachineClass> list = new ArrayList<>();
 
   private final Lineage lineage;
+  private final ClassPools pools;
   private final boolean hasEmbedded;
 
   private Classes(List<SourceFile> files, Use use) {
@@ -61,6 +59,7 @@ public final class Classes {
                   .formatted(ClassDocument.API_VERSION, ClassDocument.KIND)));
     }
     lineage = new Lineage(documents, problems);
+    pools = new ClassPools(documents, lineage, problems);
   }
 
   /** The named class, or every class if none is named. There must be at least one file. */
@@ -69,6 +68,9 @@ public final class Classes {
     classes.read(classes.select(name), facts);
     if (name.isEmpty()) {
       classes.checkUnusedLayers(facts);
+      classes.lineage.names().stream()
+          .filter(classes.lineage::isAbstract)
+          .forEach(classes.pools::checkShared);
     }
     if (classes.hasEmbedded && !classes.problems.hasErrors()) {
       classes.warnOfStaleCopies(files, facts);
@@ -120,7 +122,7 @@ public final class Classes {
                       && each.name().equals(Optional.of(whole.name())))) {
         warnOfExtras(
             whole,
-            ClassReader.read(whole.name(), bare.layers(whole.name(), facts), Map.of()),
+            ClassReader.read(whole.name(), bare.layers(whole.name(), facts)),
             "class "
                 + whole.name()
                 + " has this only from user data: %s; to drop it, change that user data too, or leave it out of -c");
@@ -244,17 +246,7 @@ public final class Classes {
   /** Merges the layers of each of these classes. */
   private Classes read(List<String> names, Facts facts) {
     for (String name : names) {
-      Map<String, Optional<String>> ownerLabels = new LinkedHashMap<>();
-      Optional<NodeTemplate> template = Optional.empty();
-      for (int position : lineage.layers(name)) {
-        Optional<Translation> pool = documents.get(position).translation();
-        if (pool.isPresent() && pool.get().name().equals(name)) {
-          ownerLabels.putAll(pool.get().ownerLabels());
-          template = pool.get().template().isPresent() ? pool.get().template() : template;
-        }
-      }
-      MachineClass read = ClassReader.read(name, layers(name, facts), ownerLabels);
-      list.add(read.with(new Provenance(read.provenance().origins(), ownerLabels, template)));
+      list.add(pools.addedTo(ClassReader.read(name, layers(name, facts))));
     }
     return this;
   }
@@ -277,7 +269,7 @@ public final class Classes {
     for (String name : lineage.names()) {
       if (lineage.isAbstract(name)
           && used.stream().noneMatch(each -> each.name().equals(Optional.of(name)))) {
-        ClassReader.read(name, layers(name, facts), Map.of());
+        ClassReader.read(name, layers(name, facts));
       }
     }
   }

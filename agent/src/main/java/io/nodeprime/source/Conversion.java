@@ -8,6 +8,7 @@ import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.source.facts.Facts;
 import io.nodeprime.source.pool.PoolObject;
+import io.nodeprime.source.pool.Translation;
 import io.nodeprime.source.spec.MergedSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,7 +28,7 @@ public record Conversion(String yaml, List<String> leftOut) {
   static Conversion of(Classes classes, List<PoolObject> skipped) {
     Map<String, MachineClass> byName = new LinkedHashMap<>();
     classes.list().forEach(each -> byName.put(each.name(), each));
-    StringJoiner yaml = new StringJoiner("---\n");
+    List<String> documents = new ArrayList<>();
     List<String> leftOut = new ArrayList<>();
     for (ClassDocument layer : classes.documents(List.copyOf(byName.keySet()))) {
       Object spec = layer.spec().isNull() ? Map.of() : layer.spec();
@@ -39,12 +40,17 @@ public record Conversion(String yaml, List<String> leftOut) {
       // A pool's class that is here only because another extends it must not become a second
       // choice.
       boolean onlyExtended = layer.name().filter(name -> !byName.containsKey(name)).isPresent();
-      yaml.add(
+      String text =
           document(
               layer.name(),
               onlyExtended && Value.of(spec) instanceof Mapping fields
                   ? fields.and("abstract", true)
-                  : spec));
+                  : spec);
+      // Otherwise one more NodePool would change the user data, and so replace the others' nodes.
+      if (layer.translation().flatMap(Translation::sharing).isEmpty()
+          || !documents.contains(text)) {
+        documents.add(text);
+      }
     }
     for (PoolObject part : classes.partsBesides(byName.keySet())) {
       leftOut.add(
@@ -56,7 +62,7 @@ public record Conversion(String yaml, List<String> leftOut) {
     for (PoolObject other : skipped) {
       leftOut.add(other.node().location() + ": skipped " + other + ", which defines no pool");
     }
-    return new Conversion(yaml.toString(), leftOut);
+    return new Conversion(String.join("---\n", documents), leftOut);
   }
 
   /** As {@link #of}, with the layers of each class merged into one document. */

@@ -131,7 +131,8 @@ final class Lineage {
     return bases;
   }
 
-  private List<Integer> own(String name) {
+  /** The positions of the documents that have this name. */
+  List<Integer> own(String name) {
     return named.getOrDefault(name, List.of());
   }
 

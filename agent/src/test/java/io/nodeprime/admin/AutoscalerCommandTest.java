@@ -106,6 +106,7 @@ class AutoscalerCommandTest {
             parse(
                 spelledOut(
                     """
+                    TAG/label/k8s.amazonaws.com/accelerator: nvidia
                     TAG/label/nodeprime.io/class: p
                     TAG/label/spot: "no"
                     TAG/label/team: ml
@@ -154,7 +155,7 @@ class AutoscalerCommandTest {
         .isEqualTo(
             parse(
                 spelledOut(
-                    "{TAG/label/nodeprime.io/class: p, TAG/resources/example.com/fpga: '1'}")));
+                    "{TAG/label/k8s.amazonaws.com/accelerator: nvidia, TAG/label/nodeprime.io/class: p, TAG/resources/example.com/fpga: '1'}")));
   }
 
   @Test
@@ -212,7 +213,7 @@ class AutoscalerCommandTest {
             parse(
                 spelledOut(
                     """
-                    CAPACITY/labels: nodeprime.io/class=p,spot=no,team=ml,tier=010
+                    CAPACITY/labels: cluster-api/accelerator=nvidia,nodeprime.io/class=p,spot=no,team=ml,tier=010
                     CAPACITY/taints: bare=:NoExecute,gpu=true:NoSchedule
                     CAPACITY/gpu-type: nvidia.com/gpu
                     CAPACITY/gpu-count: "8"
@@ -230,9 +231,33 @@ class AutoscalerCommandTest {
 
     assertThat(desk.autoscaler(given + GPU, "--for=cluster-api").out())
         .contains(
-            "labels: kubernetes.io/arch=arm64,nodeprime.io/class=p,spot=no,team=ml,tier=010\n",
+            "labels: cluster-api/accelerator=nvidia,kubernetes.io/arch=arm64,nodeprime.io/class=p,spot=no,team=ml,tier=010\n",
             "taints: bare=:NoExecute,gpu=true:NoSchedule,host=:NoSchedule\n",
             "gpu-count: \"16\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"aws, k8s.amazonaws.com/accelerator", "cluster-api, cluster-api/accelerator"})
+  void aClassWithAGpuGateIsAskedForTheProvidersGpuLabelUntilItHasIt(String target, String key) {
+    String labelled = GPU + pool("p", "labels: {" + key + ": l4}");
+
+    assertThat(desk.autoscaler(GPU, "--for", target).out())
+        .contains("add " + key + ": nvidia to the class's spec.labels");
+    assertThat(desk.autoscaler(labelled, "--for", target).out())
+        .containsPattern(key + "(: |=)l4")
+        .doesNotContain("spec.labels");
+  }
+
+  @Test
+  void theGpuLabelIsNotGivenForADeviceThatClusterAutoscalerMayNotKnow() {
+    String amd = pool("p", "startup: {gates: [{resource: amd.com/gpu}]}");
+
+    String out = desk.autoscaler(amd, "--for=aws").out();
+
+    assertThat(parse(out).toString()).doesNotContain("accelerator");
+    assertThat(out).contains("counts amd.com/gpu as a GPU, add k8s.amazonaws.com/accelerator");
+    assertThat(desk.autoscaler(amd.replace("amd.com/gpu", "a.io/fpga"), "--for=aws").out())
+        .doesNotContain("accelerator");
   }
 
   @Test

@@ -63,6 +63,8 @@ class AutoscalerWarningsTest {
           startupTaints: [OURS]                                    | taints: ['gpu=true:NoSchedule']      | list {key: gpu, value: "true", effect: NoSchedule}
           startupTaints: [OURS]                                    | taints: ['rack=${v1.a}:NoSchedule']  | list {key: rack, effect: NoSchedule}
           startupTaints: [OURS]                                    | labels: {team: ml, tier: 1}          | set team: "ml", tier: "1"
+          startupTaints: [OURS]                                    | initialLabels: {team: ml}            | set team: "ml"
+          taints: [readiness.k8s.io/a:NoSchedule]                  | startup: {taint: 'readiness.k8s.io/a:NoSchedule'} | to startupTaints
           startupTaints: [OURS]                                    | startup: {enabled: false}            | nothing removes it
           startupTaints: [OURS, {key: wait, effect: NoSchedule}]   | startup: {taint: 'wait:NoSchedule'}  | nothing removes it
           startupTaints: [OURS, {key: a, effect: NoSchedule}]      | taints: ['a:NoSchedule']             | move {key: a, effect: NoSchedule} to taints
@@ -86,6 +88,8 @@ class AutoscalerWarningsTest {
           """
           startupTaints: []                                  | startup: {enabled: false}
           startupTaints: [{key: wait, effect: NoSchedule}]   | startup: {taint: 'wait=1:NoSchedule'}
+          startupTaints: []                                  | startup: {taint: 'readiness.k8s.io/nodeprime:NoSchedule'}
+          startupTaints: [OURS]                              | initialTaints: ['readiness.k8s.io/cni:NoSchedule']
           startupTaints: [OURS]                              | initialTaints: ['node.cloudprovider.kubernetes.io/uninitialized=true:NoSchedule']
           startupTaints: [OURS]                              | taints: ['spot:PreferNoSchedule']
           startupTaints: [OURS]                              | labels: {rack: '${v1.a}', node-role.kubernetes.io/a: '', kubernetes.io/arch: arm64}

@@ -43,7 +43,7 @@ record Desk(Path directory) {
           case "kops" ->
               "apiVersion: kops.k8s.io/v1alpha2, kind: InstanceGroup, metadata: {name: p}, spec: {FIELDS}";
           case "capi" ->
-              "apiVersion: cluster.x-k8s.io/v1beta1, kind: MachineDeployment, metadata: {name: p, annotations: {FIELDS}}";
+              "apiVersion: cluster.x-k8s.io/v1beta1, kind: MachineDeployment, metadata: {name: p, annotations: {FIELDS}}, spec: {minReadySeconds: 600}";
           default -> throw new IllegalArgumentException(system);
         };
     return "---\n{" + spelledOut(document.replace("FIELDS", fields)) + "}\n";

@@ -100,6 +100,11 @@ public record Autoscaler(MachineClass machineClass, NodeTemplate template) {
             || prefixes.stream().anyMatch(key::startsWith));
   }
 
+  /** Whether the pool's owner also puts the labels that the autoscaler is told of on each node. */
+  boolean labelsReachNodes() {
+    return template.owner() != Owner.CLUSTER_API && template.owner() != Owner.EKS_SELF_MANAGED;
+  }
+
   /** The end of a sentence that says when a gap in the template matters. */
   String when() {
     return isKarpenter() ? "" : " while the pool is empty";

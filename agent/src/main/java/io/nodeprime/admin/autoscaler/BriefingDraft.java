@@ -26,7 +26,7 @@ final class BriefingDraft {
 
   BriefingDraft(MachineClass machineClass) {
     this.machineClass = machineClass;
-    for (String key : machineClass.labels().keySet()) {
+    for (String key : machineClass.allLabels().keySet()) {
       if (machineClass.provenance().isPerInstance(Entry.label(key))
           && !Autoscaler.isMachineLabel(key)) {
         leaveOutLabel(

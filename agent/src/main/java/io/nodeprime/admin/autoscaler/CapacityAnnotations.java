@@ -1,5 +1,6 @@
 package io.nodeprime.admin.autoscaler;
 
+import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.machineclass.NodeTemplate;
@@ -15,8 +16,8 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * A class as the annotations that Cluster Autoscaler reads on a Cluster API MachineDeployment, in
- * the form of a merge patch.
+ * A class as the annotations that Cluster Autoscaler reads on a Cluster API MachineDeployment, and
+ * its {@code minReadySeconds}, in the form of a merge patch.
  */
 public final class CapacityAnnotations {
   static final String LABELS = NodeTemplate.CAPACITY + "labels";
@@ -48,7 +49,8 @@ public final class CapacityAnnotations {
             .filter(template -> template.owner() == Owner.CLUSTER_API);
     Map<String, String> labels = new TreeMap<>(given.map(NodeTemplate::labels).orElse(Map.of()));
     labels.entrySet().removeIf(label -> Names.keyProblem(label.getKey()).isPresent());
-    labels.putAll(NewNode.labels(machineClass));
+    labels.putAll(NewNode.releasedLabels(machineClass));
+    GpuLabel.add(GpuLabel.CLUSTER_API, labels, machineClass, briefing);
     List<Taint> taints = new ArrayList<>(given.map(NodeTemplate::taints).orElse(List.of()));
     taints.removeIf(
         taint ->
@@ -63,7 +65,8 @@ public final class CapacityAnnotations {
           TAINTS, taints.stream().sorted().map(Taint::toString).collect(Collectors.joining(",")));
     }
     addDevice(annotations, briefing);
-    return briefing.finish(Map.of("metadata", Map.of("annotations", annotations)));
+    Value.Mapping patch = Value.object("metadata", Map.of("annotations", annotations));
+    return briefing.finish(RollingUpdate.addedTo(patch, machineClass, briefing));
   }
 
   static String labelList(Map<String, String> labels) {

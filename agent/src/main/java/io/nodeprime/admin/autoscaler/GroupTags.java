@@ -29,15 +29,15 @@ public final class GroupTags {
   /** Cluster Autoscaler has its own figure for these, and a tag would replace it by a minimum. */
   private static final Set<String> KNOWN_RESOURCES = Set.of("cpu", "memory", "pods");
 
-  private static final String NVIDIA = "nvidia.com/gpu";
-
   private final BriefingDraft briefing;
   private final Map<String, String> tags = new TreeMap<>();
 
   private GroupTags(MachineClass machineClass) {
     briefing = new BriefingDraft(machineClass);
     TaintFlags.note(machineClass, briefing);
-    NewNode.labels(machineClass).forEach(this::label);
+    Map<String, String> labels = NewNode.releasedLabels(machineClass);
+    GpuLabel.add(GpuLabel.AWS, labels, machineClass, briefing);
+    labels.forEach(this::label);
     // A key has one tag, so an effect that keeps pods off goes first.
     NewNode.permanentTaints(machineClass).stream()
         .sorted(Comparator.comparing(taint -> taint.effect() == Effect.PREFER_NO_SCHEDULE))
@@ -93,10 +93,10 @@ public final class GroupTags {
 
   private void resource(String name, BigDecimal least) {
     boolean counted = least.compareTo(BigDecimal.ONE) > 0;
-    if (name.equals(NVIDIA) && !counted) {
+    if (name.equals(GpuLabel.NVIDIA) && !counted) {
       briefing.note(
           "There is no tag for "
-              + NVIDIA
+              + name
               + ": Cluster Autoscaler takes the count from the instance type.");
     } else if ((RESOURCE + name).length() > MAX_KEY) {
       briefing.warn(

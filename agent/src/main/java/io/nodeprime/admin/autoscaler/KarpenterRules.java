@@ -32,6 +32,14 @@ final class KarpenterRules {
   }
 
   /**
+   * Whether Karpenter, since May 2026, knows by its key that this taint goes away. {@link
+   * #startupTaints} still has it, for the sake of older releases.
+   */
+  static boolean knowsByPrefix(Taint taint) {
+    return taint.key().startsWith("readiness.k8s.io/");
+  }
+
+  /**
    * Whether some release refuses a NodePool with this label. The newest ones allow kubernetes.io
    * and k8s.io, but a pool file does not say which release it is for.
    */

@@ -1,22 +1,37 @@
 package io.nodeprime.admin.autoscaler;
 
+import io.nodeprime.admin.scheduling.GateLabels;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Provenance.Entry;
 import io.nodeprime.machineclass.Taint;
 import java.util.List;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** What is true of every node of a class before its machine exists. */
 final class NewNode {
   private NewNode() {}
 
-  /** The class's own label, and those that look up no instance fact. */
+  /**
+   * The class's own label, and those that look up no instance fact. An initial label that a gate
+   * waits to see changed is not among them.
+   */
   static SortedMap<String, String> labels(MachineClass machineClass) {
-    SortedMap<String, String> labels = new TreeMap<>(machineClass.labels());
+    SortedMap<String, String> labels = machineClass.allLabels();
+    labels.keySet().removeAll(new GateLabels(machineClass).keys());
     labels.keySet().removeIf(key -> machineClass.provenance().isPerInstance(Entry.label(key)));
     labels.put(MachineClass.CLASS_LABEL, machineClass.name());
+    return labels;
+  }
+
+  /**
+   * As {@link #labels}, with those that gates wait for. Only for a template that puts nothing on
+   * the node: any other would open the gate itself.
+   */
+  static SortedMap<String, String> releasedLabels(MachineClass machineClass) {
+    SortedMap<String, String> labels = labels(machineClass);
+    GateLabels awaited = new GateLabels(machineClass);
+    awaited.keys().forEach(key -> awaited.value(key).ifPresent(value -> labels.put(key, value)));
     return labels;
   }
 
@@ -24,11 +39,10 @@ final class NewNode {
     return withoutFacts(machineClass.taints().stream(), machineClass);
   }
 
-  /** The startup taint and the initial taints. */
+  /** The startup taints and the initial taints. */
   static List<Taint> temporaryTaints(MachineClass machineClass) {
     return withoutFacts(
-        Stream.concat(
-            machineClass.startup().taint().stream(), machineClass.initialTaints().stream()),
+        Stream.concat(machineClass.startupTaints().stream(), machineClass.initialTaints().stream()),
         machineClass);
   }
 

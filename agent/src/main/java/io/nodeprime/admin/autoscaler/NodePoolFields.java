@@ -1,12 +1,15 @@
 package io.nodeprime.admin.autoscaler;
 
+import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.machineclass.Check;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.NodeTemplate;
+import io.nodeprime.machineclass.SharingPool;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.machineclass.WellKnown;
+import io.nodeprime.problem.BadInputException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +19,25 @@ import java.util.Optional;
 public final class NodePoolFields {
   private NodePoolFields() {}
 
+  /**
+   * A patch replaces whole lists, so one serves several NodePools only if theirs come out alike.
+   */
   public static Briefing of(MachineClass machineClass) {
+    List<MachineClass> pools = SharingPool.byPool(machineClass);
+    Briefing first = ofPool(pools.get(0));
+    for (MachineClass other : pools.subList(1, pools.size())) {
+      if (!Json.compact(ofPool(other).fields()).equals(Json.compact(first.fields()))) {
+        throw new BadInputException(
+            other.provenance().template().orElseThrow().location(),
+            "spec.template",
+            "the NodePools of class %s need different patches; give -c one NodePool at a time"
+                .formatted(machineClass.name()));
+      }
+    }
+    return first;
+  }
+
+  private static Briefing ofPool(MachineClass machineClass) {
     BriefingDraft briefing = new BriefingDraft(machineClass);
     briefing.note("Karpenter replaces a pool's nodes when its template changes.");
     Optional<NodeTemplate> given =

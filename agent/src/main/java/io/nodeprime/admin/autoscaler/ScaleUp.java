@@ -1,6 +1,7 @@
 package io.nodeprime.admin.autoscaler;
 
 import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.GateLabels;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.NodeTerm;
 import io.nodeprime.admin.scheduling.PodRules;
@@ -102,14 +103,17 @@ public final class ScaleUp {
       Map.Entry<String, String> selector = Autoscaler.selector(machineClass);
       fixes.add("select " + selector.getKey() + "=" + selector.getValue() + " instead");
     }
-    String value = NewNode.labels(machineClass).get(key);
+    String value = NewNode.releasedLabels(machineClass).get(key);
     if (value == null
-        && !machineClass.labels().containsKey(key)
+        && !machineClass.allLabels().containsKey(key)
         && requirement.operator() == Requirement.Operator.IN) {
       // Something else sets the label at run time, so the pod's word is all there is to go by.
       value = requirement.values().get(0);
     }
-    if (value != null && !(autoscaler.isKarpenter() && KarpenterRules.refuses(key))) {
+    // A pool that set such a label itself would open the gate that waits for it.
+    boolean opensGate =
+        autoscaler.labelsReachNodes() && new GateLabels(machineClass).keys().contains(key);
+    if (value != null && !opensGate && !(autoscaler.isKarpenter() && KarpenterRules.refuses(key))) {
       fixes.add(
           "in the pool at "
               + autoscaler.template().location()

@@ -3,6 +3,7 @@ package io.nodeprime.admin.autoscaler;
 import io.nodeprime.machineclass.Effect;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.NodeTemplate;
+import io.nodeprime.machineclass.SharingPool;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.problem.Problem;
@@ -10,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The warnings of {@code validate}: where a class's nodes are not what its autoscaler expects. */
+/** The warnings of {@code validate}: where a class's nodes are not what its pool file expects. */
 public final class TemplateGaps {
   private static final String STARTUP_TAINTS = "spec.template.spec.startupTaints";
 
@@ -26,10 +27,14 @@ public final class TemplateGaps {
   }
 
   public static List<Problem> of(List<MachineClass> classes) {
-    return classes.stream()
-        .flatMap(each -> Autoscaler.certain(each).stream())
-        .flatMap(autoscaler -> new TemplateGaps(autoscaler).find().stream())
-        .toList();
+    List<Problem> all = new ArrayList<>();
+    for (MachineClass each : classes) {
+      for (MachineClass pool : SharingPool.byPool(each)) {
+        Autoscaler.certain(pool).ifPresent(found -> all.addAll(new TemplateGaps(found).find()));
+      }
+      RollingUpdate.warning(each).ifPresent(all::add);
+    }
+    return all;
   }
 
   private List<Problem> find() {
@@ -49,7 +54,9 @@ public final class TemplateGaps {
           autoscaler.taintsField(),
           "%s goes away, but Karpenter takes it for permanent and launches no node for a pod that does not tolerate it; move %s to startupTaints"
               .formatted(taint.slot(), Autoscaler.entry(taint)));
-    } else if (keepsPodsOff(taint) && !NewNode.hasSlot(template.startupTaints(), taint)) {
+    } else if (keepsPodsOff(taint)
+        && !KarpenterRules.knowsByPrefix(taint)
+        && !NewNode.hasSlot(template.startupTaints(), taint)) {
       warn(
           STARTUP_TAINTS,
           "Karpenter does not know that the taint %s goes away, so it launches more nodes while the first one waits; add startupTaints: [%s]"

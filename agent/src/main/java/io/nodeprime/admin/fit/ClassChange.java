@@ -81,7 +81,8 @@ final class ClassChange {
               : was.fits().and(site.onNode() ? Truth.MAYBE : Truth.YES);
       if (there != Truth.NO) {
         Optional<NewClass> next = Optional.ofNullable(after.get(old.name()));
-        next.flatMap(one -> eviction(old, one.node(), there)).ifPresent(findings::add);
+        next.flatMap(one -> eviction(old, one.node().runningSince(old), there))
+            .ifPresent(findings::add);
         Placement now =
             next.map(NewClass::placement)
                 .orElseGet(() -> new Placement(old.name(), List.of(REMOVED), Optional.empty()));

@@ -3,6 +3,7 @@ package io.nodeprime.admin.fit;
 import io.nodeprime.admin.fit.Finding.Kind;
 import io.nodeprime.admin.fit.FitReport.Found;
 import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.GateLabels;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.admin.scheduling.Scheduler;
@@ -44,7 +45,7 @@ final class Deadlocks {
     this.released = released;
     this.daemonSets = daemonSets;
     startup = released.machineClass().startup();
-    waiting = released.with(startup.taint().stream().toList());
+    waiting = released.waiting();
     unhealthy = released.with(List.of(Startup.UNHEALTHY_TAINT));
   }
 
@@ -96,7 +97,7 @@ final class Deadlocks {
             check ->
                 check instanceof Check.DaemonSet
                     || check instanceof Check.CsiDriver
-                    || isDevice(check))
+                    || check.isDevice())
         .filter(check -> servers(check).isEmpty())
         .map(Check::title)
         .toList();
@@ -122,7 +123,7 @@ final class Deadlocks {
     if (check instanceof Check.DraDriver driver) {
       all = preferring(all, one -> mounts(one, "/plugins/" + driver.name()));
     }
-    return isDevice(check) ? preferring(all, one -> one.name().contains(vendor(check))) : all;
+    return check.isDevice() ? preferring(all, one -> one.name().contains(vendor(check))) : all;
   }
 
   /** Those that pass the test, or all if none does. */
@@ -141,6 +142,11 @@ final class Deadlocks {
               .filter(unused -> daemonSet.kind() == WorkloadKind.POD)
               .orElse(daemonSet.id()));
     }
+    if (check instanceof Check.Label label) {
+      return new GateLabels(waiting.machineClass()).keys().contains(label.key())
+          && LabelWriters.writes(daemonSet, label.key())
+          && daemonSet.rules().selects(waiting) != Truth.NO;
+    }
     if (check instanceof Check.CsiDriver driver) {
       return mounts(daemonSet, "/plugins/" + driver.name());
     }
@@ -148,7 +154,7 @@ final class Deadlocks {
       return true;
     }
     boolean plugin =
-        (isDevice(check)
+        (check.isDevice()
                 && mounts(
                     daemonSet, check instanceof Check.DraDriver ? "/run/cdi" : "/device-plugins"))
             || (check.equals(Gate.READY.check()) && mounts(daemonSet, "/cni/net.d"));
@@ -160,7 +166,10 @@ final class Deadlocks {
     ClassNode node = network ? waiting.withTaint(NodeTaint.NOT_READY) : waiting;
     // A mount does not say which resource a plugin serves, or that it is the only network plugin.
     String doubt =
-        network || isDevice(gate.check()) ? "unless another plugin does that work, " : "";
+        network || gate.check().isDevice() ? "unless another plugin does that work, " : "";
+    if (gate.check() instanceof Check.Label) {
+      doubt = "unless something else sets that label, ";
+    }
     ClassNode initial = node.with(waiting.machineClass().initialTaints());
     String unlessRemoved = "unless something else removes the initial taint, ";
     return stuck(gate, daemonSet, node, doubt)
@@ -187,7 +196,7 @@ final class Deadlocks {
     }
     // NVIDIA's plugin, for one, waits until its driver and toolkit have left files there.
     String shared = "/run/" + vendor(gate.check());
-    if (isDevice(gate.check()) && mounts(daemonSet.workload(), shared)) {
+    if (gate.check().isDevice() && mounts(daemonSet.workload(), shared)) {
       running().stream()
           .filter(row -> mounts(row.workload(), shared))
           .forEach(row -> needs.putIfAbsent(row, "may need a file in " + shared));
@@ -223,11 +232,6 @@ final class Deadlocks {
             new Found(
                 daemonSet, Finding.of(kind, node.name(), certain, message, placement.causes())))
         : Optional.empty();
-  }
-
-  private static boolean isDevice(Check check) {
-    return check instanceof Check.DraDriver
-        || (check instanceof Check.Resource resource && resource.name().contains("/"));
   }
 
   /** The word for the device's maker: nvidia for both nvidia.com/gpu and gpu.nvidia.com. */

@@ -38,10 +38,12 @@ public final class FitReport {
     rows = new Judge(cluster, given.admitted(cluster.admission())).rows();
     List<Row> daemonSets = daemonSets();
     for (ClassNode node : cluster.nodes()) {
-      Deadlocks check = new Deadlocks(node, daemonSets);
-      deadlocks.addAll(check.find());
-      keptOff.addAll(check.keptOff());
-      for (String gate : check.unchecked()) {
+      List<Deadlocks> pools =
+          node.byPool().stream().map(pool -> new Deadlocks(pool, daemonSets)).toList();
+      pools.stream().flatMap(pool -> pool.find().stream()).distinct().forEach(deadlocks::add);
+      pools.stream().flatMap(pool -> pool.keptOff().stream()).distinct().forEach(keptOff::add);
+      for (String gate :
+          pools.stream().flatMap(pool -> pool.unchecked().stream()).distinct().toList()) {
         notes.add(
             "gate %s of class %s is not checked for a deadlock; add its DaemonSet to the manifests"
                 .formatted(gate, node.name()));

@@ -15,7 +15,16 @@ import java.util.regex.Pattern;
 final class LabelWriters {
   private static final Pattern NAME = Pattern.compile("nfd|gfd|feature-discovery|labell?er");
 
+  private static final String MIG_STATE = "nvidia.com/mig.config.state";
+
   private LabelWriters() {}
+
+  /** Whether the DaemonSet's name shows that it writes labels such as this one. */
+  static boolean writes(Workload daemonSet, String key) {
+    return key.equals(MIG_STATE)
+        ? daemonSet.name().contains("mig-manager")
+        : RuntimeLabels.isDiscovered(key) && NAME.matcher(daemonSet.name()).find();
+  }
 
   /** The labels that a pod on the node must write before this DaemonSet can land. */
   static List<String> awaitedBy(Workload daemonSet, ClassNode node) {
@@ -37,7 +46,7 @@ final class LabelWriters {
    */
   static List<Row> of(List<String> labels, List<Row> daemonSets) {
     return labels.stream().allMatch(RuntimeLabels::isDiscovered)
-        ? Deadlocks.preferring(daemonSets, one -> NAME.matcher(one.name()).find())
+        ? Deadlocks.preferring(daemonSets, one -> labels.stream().anyMatch(key -> writes(one, key)))
         : daemonSets;
   }
 }

@@ -6,6 +6,7 @@ import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.admin.scheduling.PodRules;
 import io.nodeprime.admin.scheduling.PodSpec;
 import io.nodeprime.admin.scheduling.Reason;
+import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.admin.scheduling.Truth;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,10 +16,17 @@ import java.util.Optional;
 
 /** Finds the workloads that would land on a node which no autoscaler ever launches for them. */
 final class NeverLaunched {
-  private final Map<String, ScaleUp> byClass = new HashMap<>();
+  /** A released node of one pool, and the pool's autoscaler if its file shows one. */
+  private record Pool(ClassNode node, Optional<ScaleUp> scaleUp) {}
+
+  private final Map<String, List<Pool>> byClass = new HashMap<>();
 
   NeverLaunched(List<ClassNode> nodes) {
-    nodes.forEach(node -> ScaleUp.of(node).ifPresent(scaleUp -> byClass.put(node.name(), scaleUp)));
+    for (ClassNode node : nodes) {
+      byClass.put(
+          node.name(),
+          node.byPool().stream().map(pool -> new Pool(pool, ScaleUp.of(pool))).toList());
+    }
   }
 
   /**
@@ -32,21 +40,26 @@ final class NeverLaunched {
     List<Finding> findings = new ArrayList<>();
     for (Placement placement : placements) {
       if (placement.fits() == best) {
-        Optional<Finding> finding = check(pod.rulesAtBest(), placement.className(), best);
-        if (finding.isEmpty()) {
-          return List.of();
+        List<Pool> pools = byClass.getOrDefault(placement.className(), List.of());
+        for (Pool pool : pools) {
+          if (pools.size() == 1 || Scheduler.place(pod, pool.node()).fits() == best) {
+            Optional<Finding> finding =
+                pool.scaleUp()
+                    .flatMap(
+                        scaleUp -> check(scaleUp, pod.rulesAtBest(), placement.className(), best));
+            if (finding.isEmpty()) {
+              return List.of();
+            }
+            findings.add(finding.get());
+          }
         }
-        findings.add(finding.get());
       }
     }
-    return findings;
+    return findings.stream().distinct().toList();
   }
 
-  private Optional<Finding> check(PodRules rules, String className, Truth fits) {
-    ScaleUp scaleUp = byClass.get(className);
-    if (scaleUp == null) {
-      return Optional.empty();
-    }
+  private static Optional<Finding> check(
+      ScaleUp scaleUp, PodRules rules, String className, Truth fits) {
     List<Reason> reasons = new ArrayList<>(scaleUp.labelObstacles(rules));
     reasons.addAll(scaleUp.taintObstacles(rules));
     if (reasons.isEmpty()) {

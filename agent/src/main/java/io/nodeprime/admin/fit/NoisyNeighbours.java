@@ -41,7 +41,7 @@ final class NoisyNeighbours {
     dedicated =
         declared.contains(node.name())
             || !ownTaints.isEmpty()
-            || machineClass.labels().keySet().stream()
+            || machineClass.allLabels().keySet().stream()
                 .anyMatch(key -> key.equals("dedicated") || key.endsWith("/dedicated"));
   }
 

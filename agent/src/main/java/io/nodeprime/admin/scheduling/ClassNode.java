@@ -4,26 +4,32 @@ import io.nodeprime.machineclass.KubeletSettings;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.NodeTemplate;
 import io.nodeprime.machineclass.Provenance;
+import io.nodeprime.machineclass.SharingPool;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Sync;
 import io.nodeprime.machineclass.Taint;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Any node of one class, as the scheduler sees it.
  *
  * @param complete it has no labels but these, as it is one real Node
+ * @param pools if NodePools share the class, a released node of each. This node then has only what
+ *     is true of them all
  */
 public record ClassNode(
     MachineClass machineClass,
     Map<String, NodeLabel> labels,
     List<NodeTaint> taints,
-    boolean complete) {
+    boolean complete,
+    List<ClassNode> pools) {
   private static final MachineClass BLANK =
       new MachineClass(
           "",
@@ -44,11 +50,30 @@ public record ClassNode(
   public static ClassNode live(Map<String, String> labels, List<NodeTaint> taints) {
     Map<String, NodeLabel> known = new HashMap<>();
     labels.forEach((key, value) -> known.put(key, NodeLabel.of(value)));
-    return new ClassNode(BLANK, known, taints, true);
+    return new ClassNode(BLANK, known, taints, true, List.of());
   }
 
   /** A released node. A --label or --taint for one class overrides one given for all classes. */
   public static ClassNode released(MachineClass machineClass, List<NodeFact> facts) {
+    if (machineClass.provenance().sharingPools().isEmpty()) {
+      return ofPool(machineClass, facts);
+    }
+    List<ClassNode> pools =
+        SharingPool.byPool(machineClass).stream().map(pool -> ofPool(pool, facts)).toList();
+    Map<String, NodeLabel> labels = new HashMap<>();
+    List<NodeTaint> taints = new ArrayList<>(pools.get(0).taints);
+    for (ClassNode pool : pools) {
+      taints.retainAll(pool.taints);
+      pool.labels.forEach(
+          (key, label) -> {
+            boolean common = pools.stream().allMatch(other -> other.label(key).equals(label));
+            labels.put(key, common ? label : NodeLabel.UNKNOWN);
+          });
+    }
+    return new ClassNode(machineClass, labels, taints, false, pools);
+  }
+
+  private static ClassNode ofPool(MachineClass machineClass, List<NodeFact> facts) {
     Map<String, NodeLabel> labels = new HashMap<>();
     Provenance provenance = machineClass.provenance();
     for (Map.Entry<String, Optional<String>> label : provenance.ownerLabels().entrySet()) {
@@ -60,9 +85,16 @@ public record ClassNode(
       boolean varies = provenance.isPerInstance(Provenance.Entry.label(label.getKey()));
       labels.put(label.getKey(), varies ? NodeLabel.ANY_VALUE : NodeLabel.of(label.getValue()));
     }
+    GateLabels awaited = new GateLabels(machineClass);
+    for (String key : awaited.keys()) {
+      // A gate that takes any value says nothing new of a label whose value the pool fixes.
+      if (awaited.value(key).isPresent() || !isFixedByOwner(key, machineClass)) {
+        labels.put(key, awaited.released(key));
+      }
+    }
     labels.put(MachineClass.CLASS_LABEL, NodeLabel.of(machineClass.name()));
     ClassNode node =
-        new ClassNode(machineClass, labels, List.of(), false)
+        new ClassNode(machineClass, labels, List.of(), false, List.of())
             .with(machineClass.taints())
             .with(provenance.template().map(NodeTemplate::ownerTaints).orElse(List.of()));
     for (NodeFact fact :
@@ -74,6 +106,46 @@ public record ClassNode(
 
   public String name() {
     return machineClass.name();
+  }
+
+  /** A released node of each pool that has this class. */
+  public List<ClassNode> byPool() {
+    return pools.isEmpty() ? List.of(this) : pools;
+  }
+
+  /**
+   * This released node while it waited, when a label that a gate waits for may have been missing.
+   */
+  public ClassNode waiting() {
+    ClassNode node = with(machineClass.startupTaints());
+    for (String key : new GateLabels(machineClass).keys()) {
+      if (!isFixedByOwner(key, machineClass)) {
+        node = node.withLabel(key, GateLabels.beforeRelease(key, machineClass));
+      }
+    }
+    return node;
+  }
+
+  /**
+   * A node that was released as {@code old} and now has this class. Initial labels and those that
+   * gates wait for belong to a node's start, so on this one they are as they were.
+   */
+  public ClassNode runningSince(ClassNode old) {
+    Set<String> keys = new HashSet<>();
+    for (MachineClass each : List.of(machineClass, old.machineClass)) {
+      keys.addAll(each.initialLabels().keySet());
+      keys.addAll(new GateLabels(each).keys());
+    }
+    keys.removeAll(machineClass.labels().keySet());
+    ClassNode node = this;
+    for (String key : keys) {
+      node = node.withLabel(key, old.label(key));
+    }
+    return node;
+  }
+
+  private static boolean isFixedByOwner(String key, MachineClass machineClass) {
+    return machineClass.provenance().ownerLabels().getOrDefault(key, Optional.empty()).isPresent();
   }
 
   NodeLabel label(String key) {
@@ -90,7 +162,7 @@ public record ClassNode(
    * discovery, and for one that the user says may be there and whose source we do not know.
    */
   public boolean getsFromAPod(String key) {
-    if (machineClass.labels().containsKey(key)
+    if (machineClass.allLabels().containsKey(key)
         || machineClass.provenance().ownerLabels().containsKey(key)) {
       return false;
     }
@@ -118,7 +190,9 @@ public record ClassNode(
 
   ClassNode withValuesAsRead() {
     ClassNode node = this;
-    for (Map.Entry<String, String> label : machineClass.labels().entrySet()) {
+    Map<String, String> read = machineClass.allLabels();
+    read.keySet().removeAll(new GateLabels(machineClass).keys());
+    for (Map.Entry<String, String> label : read.entrySet()) {
       node = node.withLabel(label.getKey(), NodeLabel.of(label.getValue()));
     }
     for (Taint taint : machineClass.taints()) {
@@ -136,7 +210,7 @@ public record ClassNode(
     }
     Map<String, NodeLabel> all = new HashMap<>(labels);
     all.put(key, label);
-    return new ClassNode(machineClass, all, taints, complete);
+    return new ClassNode(machineClass, all, taints, complete, List.of());
   }
 
   /** As with labels, a value that the class fixes stays. */
@@ -150,6 +224,6 @@ public record ClassNode(
     List<NodeTaint> all = new ArrayList<>(taints);
     all.removeIf(taint::sharesSlotWith);
     all.add(kept);
-    return new ClassNode(machineClass, labels, all, complete);
+    return new ClassNode(machineClass, labels, all, complete, List.of());
   }
 }

@@ -1,19 +1,35 @@
 package io.nodeprime.admin.scheduling;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
 /** The filters of kube-scheduler that a class decides: taints, selectors and topology keys. */
 public final class Scheduler {
+  private static final Comparator<Placement> BEST_FIRST =
+      Comparator.comparing(Placement::fits)
+          .reversed()
+          .thenComparing(Placement::verdict)
+          .thenComparing(placement -> placement.reasons().size());
+
   private Scheduler() {}
 
   public static Placement place(Workload workload, ClassNode node) {
     return place(workload.spec(), node);
   }
 
-  /** The spec is one that has been through {@link Admission}. */
+  /**
+   * The spec is one that has been through {@link Admission}. Of the NodePools that share a class,
+   * the one that suits the pod best gives the answer.
+   */
   public static Placement place(PodSpec pod, ClassNode node) {
+    return node.pools().isEmpty()
+        ? placeOnPool(pod, node)
+        : node.pools().stream().map(pool -> placeOnPool(pod, pool)).min(BEST_FIRST).orElseThrow();
+  }
+
+  private static Placement placeOnPool(PodSpec pod, ClassNode node) {
     PodRules rules = pod.rules();
     TaintRules taints = new TaintRules(pod);
     List<Reason> reasons = new ArrayList<>();

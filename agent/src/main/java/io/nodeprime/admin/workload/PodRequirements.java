@@ -9,6 +9,7 @@ import io.nodeprime.admin.scheduling.Toleration;
 import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.Effect;
 import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.SharingPool;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
 import java.util.ArrayList;
@@ -46,10 +47,12 @@ public record PodRequirements(
   public static PodRequirements of(
       MachineClass machineClass, Selection selection, boolean bootstrap, OptionalLong seconds) {
     List<Toleration> tolerations = new ArrayList<>();
-    for (Taint taint : bootstrap ? machineClass.registrationTaints() : machineClass.taints()) {
-      boolean timed = taint.effect() == Effect.NO_EXECUTE && machineClass.taints().contains(taint);
-      Toleration toleration = Toleration.of(NodeTaint.of(taint, machineClass));
-      tolerations.add(timed ? toleration.withSeconds(seconds) : toleration);
+    for (MachineClass pool : SharingPool.byPool(machineClass)) {
+      for (Taint taint : bootstrap ? pool.registrationTaints() : pool.taints()) {
+        boolean timed = taint.effect() == Effect.NO_EXECUTE && pool.taints().contains(taint);
+        Toleration toleration = Toleration.of(NodeTaint.of(taint, pool));
+        tolerations.add(timed ? toleration.withSeconds(seconds) : toleration);
+      }
     }
     if (bootstrap) {
       tolerations.add(Toleration.of(NodeTaint.NOT_READY));
@@ -61,7 +64,7 @@ public record PodRequirements(
         machineClass.name(),
         Autoscaler.selector(machineClass),
         selection,
-        List.copyOf(tolerations));
+        tolerations.stream().distinct().toList());
   }
 
   /** The fields of a pod spec, which most Helm charts also take as values. */

@@ -3,6 +3,7 @@ package io.nodeprime.source.pool;
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.Names;
+import io.nodeprime.machineclass.NodeTemplate.MinReady;
 import io.nodeprime.machineclass.NodeTemplate.Owner;
 import io.nodeprime.machineclass.NodeTemplate.Use;
 import io.nodeprime.machineclass.OwnerTemplate;
@@ -11,6 +12,7 @@ import io.nodeprime.source.pool.Pool.Upkeep;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Cluster API's MachineDeployment, MachinePool, MachineSet and Machine. */
 final class ClusterApi {
@@ -27,7 +29,17 @@ final class ClusterApi {
     Pool pool = new Pool(resource);
     machine(pool, pool.root().get("spec", "template"), pools);
     Value object = resource.node();
-    scaling(pool, object.stringMap("metadata", "annotations"), object.at("spec", "replicas"));
+    Value spec = object.at("spec");
+    TemplateDraft told =
+        scaling(pool, object.stringMap("metadata", "annotations"), spec.at("replicas"));
+    if (resource.kind().equals(PoolKind.CAPI_MACHINE_DEPLOYMENT.kind)) {
+      boolean old = object.string("apiVersion").matches(".*/v1(alpha\\d|beta1)");
+      told.minReady =
+          minReady(
+              old ? MinReady.IN_SPEC : MinReady.IN_TEMPLATE,
+              (old ? spec : spec.at("template", "spec")).at(MinReady.IN_ENTRY),
+              strategy(spec));
+    }
     return pool;
   }
 
@@ -85,11 +97,25 @@ final class ClusterApi {
   }
 
   /** Notes what the annotations of a group of Machines tell Cluster Autoscaler. */
-  static void scaling(Pool pool, Map<String, String> annotations, Value replicas) {
+  static TemplateDraft scaling(Pool pool, Map<String, String> annotations, Value replicas) {
     Value minimum =
         annotations.containsKey(MIN_SIZE) ? Value.of(annotations.get(MIN_SIZE)) : replicas;
-    pool.template(Owner.CLUSTER_API, TemplateDraft.atMinimum(minimum, Use.NEVER))
-        .annotations(annotations);
+    TemplateDraft told =
+        pool.template(Owner.CLUSTER_API, TemplateDraft.atMinimum(minimum, Use.NEVER));
+    told.annotations(annotations);
+    return told;
+  }
+
+  /** Empty under the strategy OnDelete, where Cluster API deletes no Machine by itself. */
+  static Optional<MinReady> minReady(String field, Value seconds, Optional<String> strategy) {
+    return strategy.equals(Optional.of("OnDelete"))
+        ? Optional.empty()
+        : Optional.of(new MinReady(field, seconds.isNull() ? Optional.of(0L) : seconds.number()));
+  }
+
+  /** How a group's Machines are replaced. v1beta2 has moved that under {@code rollout}. */
+  static Optional<String> strategy(Value group) {
+    return group.textAt("rollout", "strategy", "type").or(() -> group.textAt("strategy", "type"));
   }
 
   /** The spec of a provider's object, or the one inside it if its kind is a template. */

@@ -2,9 +2,12 @@ package io.nodeprime.source.pool;
 
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
+import io.nodeprime.machineclass.Effect;
+import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.NodeTemplate.Owner;
 import io.nodeprime.machineclass.NodeTemplate.Use;
 import io.nodeprime.machineclass.OwnerTemplate;
+import io.nodeprime.machineclass.Taint;
 import io.nodeprime.machineclass.WellKnown;
 import io.nodeprime.source.pool.Pool.Upkeep;
 import java.util.List;
@@ -33,14 +36,22 @@ final class Karpenter {
     told.startupTaints.addAll(pool.taints(template.get("spec", "startupTaints"), Upkeep.TEMPORARY));
     pool.poolLabel(Owner.KARPENTER, resource.name(), told);
     requirements(pool, template.node(), told);
+    nodeClass(pool, template.get("spec", "nodeClassRef"), pools);
+    String className = told.labels.getOrDefault(MachineClass.CLASS_LABEL, pool.name());
+    if (!className.equals(pool.name())) {
+      Field label = template.get("metadata", "labels", MachineClass.CLASS_LABEL);
+      if (label.isPresent() && Placeholders.isFilledIn(label)) {
+        pool.shareClass(className, label, told);
+      }
+    }
     Field version = pool.root().get("apiVersion");
     // Releases before v1 know nothing of this taint, and would never remove it.
     if (!version.raw().orElse("").endsWith("/v1beta1")) {
+      pool.dropTaint(new Taint.Slot(WellKnown.KARPENTER_UNREGISTERED, Effect.NO_EXECUTE));
       pool.taint(WellKnown.KARPENTER_UNREGISTERED + ":NoExecute", version, Upkeep.TEMPORARY);
       // Until it has removed that one, Karpenter may put back a startup taint.
       pool.waitUntilGone(WellKnown.KARPENTER_UNREGISTERED, version);
     }
-    nodeClass(pool, template.get("spec", "nodeClassRef"), pools);
     return pool;
   }
 

@@ -37,6 +37,13 @@ public final class LeftOut {
   private final List<Watched> watched = new ArrayList<>();
   private final Set<Value> used = Collections.newSetFromMap(new IdentityHashMap<>());
 
+  private final List<String> notes = new ArrayList<>();
+
+  /** Adds a line on fields that were read, and yet are not in the class. */
+  void note(String line) {
+    notes.add(line);
+  }
+
   void watch(PoolObject resource, Field root) {
     watched.add(new Watched(resource, root));
   }
@@ -64,7 +71,7 @@ public final class LeftOut {
 
   /** One line for each object of which something was left out. */
   public List<String> describe() {
-    List<String> lines = new ArrayList<>();
+    List<String> lines = new ArrayList<>(notes);
     for (Watched each : watched) {
       List<String> paths = new ArrayList<>();
       collect(each.root().node(), "", paths);

@@ -12,6 +12,7 @@ import io.nodeprime.machineclass.NodeTemplate.Owner;
 import io.nodeprime.machineclass.NodeTemplate.Use;
 import io.nodeprime.machineclass.OwnerTemplate;
 import io.nodeprime.machineclass.Provenance;
+import io.nodeprime.machineclass.SharingPool;
 import io.nodeprime.machineclass.Startup;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.machineclass.WellKnown;
@@ -70,6 +71,8 @@ final class Pool {
   private String name = MachineClass.DEFAULT_NAME;
   private OwnerTemplate.@Nullable Kind owner;
   private @Nullable TemplateDraft template;
+  private @Nullable String sharedClass;
+  private @Nullable SharingPool sharing;
 
   /** A pool that is a whole object, and has its name. */
   Pool(PoolObject resource) {
@@ -277,6 +280,31 @@ final class Pool {
     }
   }
 
+  /**
+   * Hands over this pool's labels and taints as those of a pool that uses a class of another name.
+   * What is carried over from here on goes into that class.
+   */
+  void shareClass(String className, Field label, TemplateDraft told) {
+    Map<String, Optional<String>> onNodes = new LinkedHashMap<>(ownerLabels);
+    labels.forEach((key, entry) -> onNodes.put(key, Optional.of(entry.value().string())));
+    label.check(Optional.of(className), Names::classNameProblem);
+    sharedClass = className;
+    sharing =
+        new SharingPool(
+            name,
+            Provenance.Origin.of(label, false),
+            told.finish(root),
+            onNodes,
+            taints.stream().map(each -> Taint.parse(each.string())).toList(),
+            initialTaints.stream().map(each -> Taint.parse(each.string())).toList());
+    template = null;
+    Stream.of(labels, annotations, startup, ownerLabels).forEach(Map::clear);
+    Stream.of(taints, initialTaints).forEach(List::clear);
+    leftOut.note(
+        "%s: %s shares the class %s, so its own labels, annotations and taints are left to Karpenter"
+            .formatted(root.location(), resource, className));
+  }
+
   Translation translation(boolean part) {
     leftOut.warnOfUnread(problems);
     Location at = root.location();
@@ -293,7 +321,7 @@ final class Pool {
     section(spec, "startup", new Mapping(at, startup));
     section(spec, "kubelet", new Mapping(at, kubelet));
     return new Translation(
-        name,
+        sharedClass == null ? name : sharedClass,
         new Mapping(at, spec),
         resource,
         part,
@@ -301,7 +329,8 @@ final class Pool {
         problems,
         leftOut,
         ownerLabels,
-        template == null ? Optional.empty() : Optional.of(template.finish(root)));
+        template == null ? Optional.empty() : Optional.of(template.finish(root)),
+        Optional.ofNullable(sharing));
   }
 
   /** The owner's keys that the class has. A bad key is reported once, where the pool lists it. */

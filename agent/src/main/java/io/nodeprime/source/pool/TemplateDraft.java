@@ -27,6 +27,7 @@ final class TemplateDraft {
   final List<Taint> taints = new ArrayList<>();
   final List<Taint> startupTaints = new ArrayList<>();
   final List<Taint> ownerTaints = new ArrayList<>();
+  Optional<NodeTemplate.MinReady> minReady = Optional.empty();
 
   private final Map<String, String> hints = new HashMap<>();
   private final Owner owner;
@@ -83,7 +84,8 @@ final class TemplateDraft {
         taints,
         startupTaints,
         ownerTaints,
-        hints);
+        hints,
+        minReady);
   }
 
   private String[] items(String hint) {

@@ -2,6 +2,7 @@ package io.nodeprime.source.pool;
 
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
+import io.nodeprime.machineclass.NodeTemplate.MinReady;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.problem.Wording;
 import java.util.ArrayList;
@@ -96,14 +97,23 @@ final class Topology {
     Field entry = pool.root();
     entry.get("name").required("name these workers");
     Map<String, String> annotations = new HashMap<>();
-    workerClass(pool, sort)
-        .ifPresent(
-            found -> annotations.putAll(body(found).node().stringMap("metadata", "annotations")));
+    Optional<Field> workerClass = workerClass(pool, sort);
+    workerClass.ifPresent(
+        found -> annotations.putAll(body(found).node().stringMap("metadata", "annotations")));
     ClusterApi.metadata(pool, entry.get("metadata"));
     ClusterApi.taints(pool, entry.get("taints"));
     pool.misplaced(entry, "labels", "metadata.labels");
     annotations.putAll(entry.node().stringMap("metadata", "annotations"));
-    ClusterApi.scaling(pool, annotations, entry.node().at("replicas"));
+    TemplateDraft told = ClusterApi.scaling(pool, annotations, entry.node().at("replicas"));
+    if (sort == Workers.DEPLOYMENTS) {
+      Value own = entry.node();
+      Value inherited = workerClass.map(Field::node).orElse(Value.Mapping.EMPTY);
+      told.minReady =
+          ClusterApi.minReady(
+              MinReady.IN_ENTRY,
+              (own.has(MinReady.IN_ENTRY) ? own : inherited).at(MinReady.IN_ENTRY),
+              ClusterApi.strategy(own).or(() -> ClusterApi.strategy(inherited)));
+    }
     if (isGenerated(sort, entry.node().string("name"))) {
       pools.attach(pool);
     }

@@ -2,6 +2,7 @@ package io.nodeprime.source.pool;
 
 import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.NodeTemplate;
+import io.nodeprime.machineclass.SharingPool;
 import io.nodeprime.problem.Problems;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,8 @@ import java.util.Optional;
  * @param problems what is wrong with the pool; it matters only if the class is used
  * @param ownerLabels the labels that the other system gives its nodes, with their values if known
  * @param template what the pool tells its autoscaler
+ * @param sharing present if the pool uses a class of another name. {@code name} is then that
+ *     class's
  */
 public record Translation(
     String name,
@@ -24,9 +27,10 @@ public record Translation(
     Problems problems,
     LeftOut leftOut,
     Map<String, Optional<String>> ownerLabels,
-    Optional<NodeTemplate> template) {
+    Optional<NodeTemplate> template,
+    Optional<SharingPool> sharing) {
   public Translation asPart() {
     return new Translation(
-        name, spec, resource, true, paths, problems, leftOut, ownerLabels, template);
+        name, spec, resource, true, paths, problems, leftOut, ownerLabels, template, sharing);
   }
 }

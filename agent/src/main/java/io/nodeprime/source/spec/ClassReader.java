@@ -31,8 +31,7 @@ public final class ClassReader {
   private ClassReader() {}
 
   /** The class without its faulty parts, which are reported on their fields. */
-  public static MachineClass read(
-      String name, Layers spec, Map<String, Optional<String>> ownerLabels) {
+  public static MachineClass read(String name, Layers spec) {
     spec.fields().forEach(layer -> layer.only(FIELDS, ClassReader::rightPlace));
     Map<Provenance.Entry, Provenance.Origin> origins = new HashMap<>();
     TaintSection taints = new TaintSection(spec, origins);
@@ -54,7 +53,7 @@ public final class ClassReader {
         sync,
         startup,
         KubeletSection.read(spec.get("kubelet"), origins),
-        new Provenance(origins, ownerLabels));
+        new Provenance(origins, Map.of()));
   }
 
   private static Optional<String> rightPlace(String key) {

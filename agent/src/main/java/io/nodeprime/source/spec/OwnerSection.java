@@ -12,14 +12,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Reads {@code owner}. The last document's {@code kind} wins, and the lists of keys add up. */
 public final class OwnerSection {
   static final List<String> FIELDS = List.of("kind", "labels", "annotations", "taints");
 
-  private static final List<String> TITLES =
-      Stream.of(OwnerTemplate.Kind.values()).map(kind -> kind.title).toList();
+  private static final List<OwnerTemplate.Kind> KINDS = List.of(OwnerTemplate.Kind.values());
+  private static final List<String> TITLES = KINDS.stream().map(kind -> kind.title).toList();
 
   private OwnerSection() {}
 
@@ -49,7 +48,7 @@ public final class OwnerSection {
         .get("kind")
         .last()
         .oneOf(TITLES.toArray(String[]::new))
-        .map(title -> new OwnerTemplate(OwnerTemplate.Kind.values()[TITLES.indexOf(title)], keys));
+        .map(title -> new OwnerTemplate(KINDS.get(TITLES.indexOf(title)), keys));
   }
 
   private static Optional<String> problem(Provenance.Kind kind, String key) {

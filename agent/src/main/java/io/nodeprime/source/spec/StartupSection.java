@@ -182,9 +182,11 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
       }
       Field item = listed.field();
       boolean perInstance = looksUpFact(item);
-      if (!gate.isLocal() && (perInstance || isOfTheImage(item))) {
+      boolean ofImage = !perInstance && isOfTheImage(item);
+      // Gates on one subject have one origin. One that ties them to the machine must not be lost.
+      if (!gate.isLocal() && (perInstance || ofImage || !origins.containsKey(Entry.gate(gate)))) {
         origins.put(
-            Entry.gate(gate), new Origin(item.location(), item.path(), !perInstance, perInstance));
+            Entry.gate(gate), new Origin(item.location(), item.path(), ofImage, perInstance));
       }
       if (gate.check() instanceof Check.Condition condition
           && overall

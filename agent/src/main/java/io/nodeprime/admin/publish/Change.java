@@ -92,9 +92,10 @@ record Change(PublishedClass from, PublishedClass to) {
         evicting().stream()
             .filter(
                 taint ->
-                    !theirs.test(
-                        new Provenance.Entry(
-                            Provenance.Kind.TAINT, taint.key() + ":" + taint.effect())))
+                    !ownersKeys(node)
+                        .test(
+                            new Provenance.Entry(
+                                Provenance.Kind.TAINT, taint.key() + ":" + taint.effect())))
             .toList();
     return new TaintRules(workload).evictedAfter(ClassNode.live(Map.of(), added));
   }

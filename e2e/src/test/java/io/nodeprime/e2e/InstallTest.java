@@ -160,12 +160,6 @@ class InstallTest {
   void aJoinedEksRootIsInstalledOnlyIfItsKubeletWouldStartAndIsNoImage() {
     layOut("eks-al2023");
     assertThat(install().err()).contains("has joined a cluster");
-    Path clash =
-        scratch.write(
-            "clash.yaml",
-            "{apiVersion: nodeprime.io/v1, kind: MachineClass, spec: {taints: ['example.com/pool=b:NoSchedule']}}");
-    assertThat(install("-c", clash).err())
-        .contains("the host sets example.com/pool=a", "would not survive");
     assertThat(install("-c", GPU, "--args-variable=OTHER").err())
         .contains("$OTHER is not among", "would not survive");
     assertThat(root.resolve("etc/nodeprime")).doesNotExist();

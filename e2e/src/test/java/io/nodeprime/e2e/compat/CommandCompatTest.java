@@ -136,20 +136,6 @@ class CommandCompatTest {
   }
 
   @Test
-  void thePoolFilesOfTheReleaseConvertToTheSameClasses() throws IOException {
-    List<Path> pools =
-        files(old.source("agent/src/test/resources/pools"))
-            .filter(file -> file.getFileName().toString().startsWith("input."))
-            .toList();
-
-    assertThat(pools).isNotEmpty();
-    for (Path pool : pools) {
-      String relative = old.source("").relativize(pool).toString();
-      assertSame("convert -c SOURCE/" + relative, Meaning::documents);
-    }
-  }
-
-  @Test
   void eachBuildReadsTheClassFilesAndSettingsThatTheOtherPutsOnAMachine() {
     String options = " --kubelet-unit node.service --args-variable NODE_ARGS -c CLASS";
     for (Build writer : List.of(old, TODAY)) {

@@ -24,7 +24,8 @@ class NodesTest {
       startup: {gates: [{resource: {name: example.com/gpu, atLeast: 8}}]}
       """;
   private static final String WEB = "labels: {tier: '1'}\n";
-  private static final String CNI = WEB + "startup: {gates: [{daemonSet: kube-system/cni}]}";
+  private static final String CNI =
+      WEB + "startup: {followPublished: false, gates: [{daemonSet: kube-system/cni}]}";
   private static final String WATCHED =
       WEB + "startup: {gates: [{file: /run/disk, afterRelease: Taint, failFor: 1s}]}";
 
@@ -78,7 +79,8 @@ class NodesTest {
   private static void breakGpuNodes(ControlPlane plane, Fleet gpu) {
     TestMachine released = gpu.register(GPU);
     released.startAgent();
-    gpu.register(GPU.replace("startup: {", "startup: {timeout: 1s, ")).startAgent();
+    gpu.register(GPU.replace("startup: {", "startup: {followPublished: false, timeout: 1s, "))
+        .startAgent();
     TestMachine oneShort = gpu.register(GPU);
     oneShort.kubelet().patchStatus("{\"allocatable\": {\"example.com/gpu\": \"7\"}}");
     oneShort.startAgent();

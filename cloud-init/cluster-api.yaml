@@ -1,5 +1,6 @@
-# Cluster API writes the cloud-config itself, so the class goes in as one of its files. The image
-# has nodeprime. The taint that Cluster API gives to kubeadm is merged with those of the class.
+# Cluster API writes the cloud-config itself, so the class goes in among its files. They are the
+# output of "nodeprime userdata -c CLASS_FILE --cluster-api". The image has nodeprime. The taint that
+# Cluster API gives to kubeadm is merged with those of the class.
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta1
 kind: KubeadmConfigTemplate
 metadata:
@@ -22,6 +23,9 @@ spec:
               startup:
                 gates:
                   - resource: nvidia.com/gpu
+        - path: /etc/nodeprime/settings.d/90-userdata.env
+          content: |
+            NODEPRIME_CLASS=gpu
       joinConfiguration:
         nodeRegistration:
           name: "{{ ds.meta_data.local_hostname }}"

@@ -1,8 +1,8 @@
 # Karpenter on Amazon Linux 2023, with an image from packaging/image/nodeprime-al2023.pkr.hcl.
 # Fill in NODE_ROLE and CLUSTER_NAME, and apply this file. The class comes from the NodePool, and waits
-# until Karpenter has removed karpenter.sh/unregistered. After changing the NodePool, replace userData
-# with the output of
+# until Karpenter has removed karpenter.sh/unregistered. userData is the output of
 #   nodeprime userdata -c examples/platforms/karpenter-al2023.yaml --mime
+# After changing the NodePool, publish this file: the class in userData gives way to it.
 # To use Amazon's own image, select it below, and add --install-url and --install-sha256 of the .rpm.
 apiVersion: karpenter.sh/v1
 kind: NodePool
@@ -57,6 +57,7 @@ spec:
     written=/var/lib/cloud/instance/nodeprime-written
     if [ ! -e $written ]; then
     put /etc/nodeprime/class.yaml <<'END'
+      # From the NodePool gpu
       apiVersion: nodeprime.io/v1
       kind: MachineClass
       metadata:
@@ -68,12 +69,6 @@ spec:
           - nvidia.com/gpu=present:NoSchedule
         initialTaints:
           - karpenter.sh/unregistered=:NoExecute
-        owner:
-          kind: Karpenter
-          labels:
-            - team
-          taints:
-            - nvidia.com/gpu:NoSchedule
         startup:
           taint: nodeprime.io/uninitialized=:NoSchedule
           gates:

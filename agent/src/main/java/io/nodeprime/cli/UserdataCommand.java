@@ -4,23 +4,27 @@ import io.nodeprime.admin.manifests.GateRisks;
 import io.nodeprime.admin.userdata.Download;
 import io.nodeprime.admin.userdata.UserData;
 import io.nodeprime.document.Json;
+import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
-import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.machineclass.Names;
 import io.nodeprime.node.settings.KubeletCheck;
+import io.nodeprime.problem.Location;
+import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
+import io.nodeprime.source.Classes;
 import io.nodeprime.source.SourceFile;
+import io.nodeprime.source.pool.PoolKind;
 import io.nodeprime.template.Templates;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
-import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +67,11 @@ final class UserdataCommand implements Callable<Integer> {
   boolean ignition;
 
   @Option(
+      names = "--cluster-api",
+      description = "Write entries for the files of a KubeadmConfigTemplate, or of its like.")
+  boolean clusterApi;
+
+  @Option(
       names = "--install-url",
       paramLabel = "URL",
       description = "For an image without nodeprime: install this .deb, .rpm or .tar.gz at boot.")
@@ -97,19 +106,30 @@ final class UserdataCommand implements Callable<Integer> {
     require(
         !gzip || !output.isJson(),
         "JSON cannot hold the bytes of --gzip; leave it out, and use Terraform's base64gzip()");
-    String name = className();
+    require(
+        !clusterApi || (!mime && !ignition && !gzip && merge == null),
+        "Cluster API writes the user data itself; with --cluster-api, leave out --mime, --ignition,"
+            + " --gzip and --merge");
+    require(
+        !clusterApi || url == null,
+        "entries of files cannot install a package; with --cluster-api, use an image that has"
+            + " nodeprime, and leave --install-url out");
+    Optional<Classes> read =
+        nameOnly && classes.given.isEmpty() && classes.name != null
+            ? Optional.empty()
+            : Optional.of(readClass());
+    String name = read.map(found -> found.list().get(0).name()).orElseGet(this::givenName);
     UserData data =
         new UserData(
             kubelet.over(Map.of(Settings.CLASS, name)),
-            nameOnly ? Optional.empty() : Optional.of(classText()),
+            nameOnly ? Optional.empty() : read.map(Classes::forMachine),
             url == null || sha256 == null
                 ? Optional.empty()
                 : Optional.of(new Download(url, sha256)),
             new Templates(Root.SYSTEM));
-    SourceFile theirs = merge == null ? new SourceFile("", "") : read(merge);
     Problems warnings = new Problems();
-    String text =
-        ignition ? data.forIgnition(theirs, warnings) : data.forCloudInit(theirs, mime, warnings);
+    String text = write(data, read.map(Classes::nodeConfigs).orElse(List.of()), warnings);
+    read.ifPresent(found -> warnOfNodeConfigs(found, text, warnings));
     warnings.report(spec.commandLine().getErr());
     OutputStream out = ((Main) spec.root().userObject()).stdout;
     out.write(encode(text));
@@ -118,35 +138,64 @@ final class UserdataCommand implements Callable<Integer> {
     return Exit.DONE;
   }
 
+  private String write(UserData data, List<Value> nodeConfigs, Problems warnings)
+      throws IOException {
+    if (clusterApi) {
+      return data.forClusterApi();
+    }
+    SourceFile theirs = merge == null ? new SourceFile("", "") : read(merge);
+    if (ignition) {
+      return data.forIgnition(theirs, warnings);
+    }
+    // The output replaces the user data that held them, and a machine may need them to join.
+    return merge == null && !nodeConfigs.isEmpty()
+        ? data.withNodeConfigs(nodeConfigs, warnings)
+        : data.forCloudInit(theirs, mime, warnings);
+  }
+
+  private static void warnOfNodeConfigs(Classes read, String text, Problems warnings) {
+    if (text.contains("application/" + PoolKind.NODE_CONFIG.group)) {
+      return;
+    }
+    read.allNodeConfigs().stream()
+        .findFirst()
+        .ifPresent(
+            first ->
+                warnings.add(
+                    Problem.warning(
+                        Location.of(first.location().file()),
+                        "",
+                        "its NodeConfig is not in this user data; if the machine needs it, put it"
+                            + " into the file that you give to --merge")));
+  }
+
   private byte[] encode(String text) throws IOException {
-    if (!ignition && !output.isJson()) {
+    boolean plainOnly = ignition || clusterApi;
+    if (!plainOnly && !output.isJson()) {
       return UserData.encode(text, gzip, limit);
     }
     UserData.requireFit(
         text,
         limit,
-        ignition ? Optional.empty() : Optional.of("give --max-bytes 0 and use base64gzip()"));
+        plainOnly ? Optional.empty() : Optional.of("give --max-bytes 0 and use base64gzip()"));
     return (output.isJson() ? Json.compact(Map.of("userData", text)) + "\n" : text)
         .getBytes(StandardCharsets.UTF_8);
   }
 
-  private String className() {
-    if (nameOnly && classes.given.isEmpty() && classes.name != null) {
-      Names.classNameProblem(classes.name).ifPresent(problem -> require(false, problem));
-      return classes.name;
-    }
-    PrintWriter err = spec.commandLine().getErr();
-    List<MachineClass> found = classes.forUserData(err).list();
-    Problems risks = new Problems();
-    risks.addAll(GateRisks.of(found));
-    risks.report(err);
-    KubeletCheck.report(found, err);
-    return found.get(0).name();
+  private String givenName() {
+    String name = Objects.requireNonNull(classes.name);
+    Names.classNameProblem(name).ifPresent(problem -> require(false, problem));
+    return name;
   }
 
-  /** Reading the name has already shown the warnings. */
-  private String classText() {
-    return classes.forUserData(new PrintWriter(Writer.nullWriter())).converted().yaml();
+  private Classes readClass() {
+    PrintWriter err = spec.commandLine().getErr();
+    Classes read = classes.forUserData(err);
+    Problems risks = new Problems();
+    risks.addAll(GateRisks.of(read.list()));
+    risks.report(err);
+    KubeletCheck.report(read.list(), err);
+    return read;
   }
 
   private static SourceFile read(Path file) {

@@ -1,12 +1,12 @@
 package io.nodeprime.source;
 
 import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
 import io.nodeprime.machineclass.MachineClass;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.problem.Wording;
-import io.nodeprime.source.EmbeddedClasses.Use;
 import io.nodeprime.source.facts.Facts;
 import io.nodeprime.source.pool.Placeholders;
 import io.nodeprime.source.pool.PoolObject;
@@ -39,17 +39,16 @@ public final class Classes {
 
   private final Lineage lineage;
   private final ClassPools pools;
-  private final boolean hasEmbedded;
+  private final Documents found;
 
-  private Classes(List<SourceFile> files, Use use) {
-    Documents found = new Documents(problems, false);
+  private Classes(List<SourceFile> files) {
+    found = new Documents(problems, false);
     for (SourceFile file : files) {
       found.read(file);
     }
     where = Location.of(files.get(0).name());
-    documents = found.layers(use);
+    documents = found.layers();
     skipped = found.skipped();
-    hasEmbedded = found.hasEmbedded;
     if (documents.isEmpty() && !problems.hasErrors()) {
       problems.add(
           Problem.error(
@@ -64,16 +63,13 @@ public final class Classes {
 
   /** The named class, or every class if none is named. There must be at least one file. */
   public static Classes all(List<SourceFile> files, Optional<String> name, Facts facts) {
-    Classes classes = new Classes(files, Use.ALL);
+    Classes classes = new Classes(files);
     classes.read(classes.select(name), facts);
     if (name.isEmpty()) {
       classes.checkUnusedLayers(facts);
       classes.lineage.names().stream()
           .filter(classes.lineage::isAbstract)
           .forEach(classes.pools::checkShared);
-    }
-    if (classes.hasEmbedded && !classes.problems.hasErrors()) {
-      classes.warnOfStaleCopies(files, facts);
     }
     return classes;
   }
@@ -89,61 +85,12 @@ public final class Classes {
       Optional<String> name,
       Supplier<Map<String, String>> poolLabels,
       Facts facts) {
-    return new Classes(files, Use.ALL).readOne(name, poolLabels, facts);
+    return new Classes(files).readOne(name, poolLabels, facts);
   }
 
-  /**
-   * As {@link #one}, for writing user data. What {@code userdata} wrote before is no source for its
-   * own replacement: nothing could ever be taken out of the class.
-   */
+  /** As {@link #one}, for a caller that wants {@link #forMachine} and not only the class. */
   public static Classes forUserData(List<SourceFile> files, Optional<String> name, Facts facts) {
-    Classes fresh = new Classes(files, Use.NOT_GENERATED).readOne(name, Map::of, facts);
-    if (!fresh.problems.hasErrors()) {
-      MachineClass now = fresh.list.get(0);
-      for (MachineClass old : all(files, Optional.of(now.name()), facts).list) {
-        fresh.warnOfExtras(
-            old,
-            now,
-            "the new user data lacks what only the old one has: %s; to keep that, put it into a MachineClass of the same name");
-      }
-    }
-    return fresh;
-  }
-
-  /** Someone who drops an entry from a class's file may not think of its copy in user data. */
-  private void warnOfStaleCopies(List<SourceFile> files, Facts facts) {
-    Classes bare = new Classes(files, Use.NONE);
-    for (MachineClass whole : list) {
-      if (bare.documents.stream()
-          .anyMatch(
-              each ->
-                  each.isNative()
-                      && !each.isEmpty()
-                      && each.name().equals(Optional.of(whole.name())))) {
-        warnOfExtras(
-            whole,
-            ClassReader.read(whole.name(), bare.layers(whole.name(), facts)),
-            "class "
-                + whole.name()
-                + " has this only from user data: %s; to drop it, change that user data too, or leave it out of -c");
-      }
-    }
-  }
-
-  private void warnOfExtras(MachineClass more, MachineClass less, String format) {
-    List<String> extras = new ArrayList<>();
-    more.taints().stream()
-        .filter(taint -> less.taints().stream().noneMatch(kept -> kept.slot().equals(taint.slot())))
-        .forEach(taint -> extras.add("the taint " + taint));
-    more.labels().keySet().stream()
-        .filter(key -> !less.labels().containsKey(key))
-        .forEach(key -> extras.add("the label " + key));
-    more.startup().gates().stream()
-        .filter(gate -> !less.startup().gates().contains(gate))
-        .forEach(gate -> extras.add("the gate " + gate.check().title()));
-    if (!extras.isEmpty()) {
-      problems.add(Problem.warning(where, "", format.replace("%s", String.join(", ", extras))));
-    }
+    return one(files, name, facts);
   }
 
   private Classes readOne(
@@ -171,6 +118,42 @@ public final class Classes {
 
   public Conversion converted() {
     return Conversion.of(this, skipped);
+  }
+
+  /** The class file that user data writes. */
+  public String forMachine() {
+    return Conversion.forMachine(this);
+  }
+
+  /**
+   * The NodeConfigs of EKS with which the machines of the one class boot. None if NodePools share
+   * the class and differ in theirs.
+   */
+  public List<Value> nodeConfigs() {
+    List<List<Value>> byPool = nodeConfigsByPool();
+    return byPool.size() > 1 && !list.get(0).provenance().sharingPools().isEmpty()
+        ? List.of()
+        : byPool.stream().flatMap(List::stream).toList();
+  }
+
+  /** Those of any pool of the one class, and those that are given outright. */
+  public List<Value> allNodeConfigs() {
+    List<Value> all = new ArrayList<>(found.nodeConfigs());
+    nodeConfigsByPool().forEach(all::addAll);
+    return all;
+  }
+
+  private List<List<Value>> nodeConfigsByPool() {
+    return lineage.own(list.get(0).name()).stream()
+        .flatMap(position -> documents.get(position).translation().stream())
+        .map(pool -> found.nodeConfigsOf(pool.resource()))
+        .distinct()
+        .toList();
+  }
+
+  /** What a layer was first made from. See {@link GeneratedCopy}. */
+  String originOf(ClassDocument layer) {
+    return found.embedded().originOf(layer);
   }
 
   /**
@@ -246,6 +229,7 @@ public final class Classes {
   /** Merges the layers of each of these classes. */
   private Classes read(List<String> names, Facts facts) {
     for (String name : names) {
+      problems.addAll(found.embedded().problemsOf(name));
       list.add(pools.addedTo(ClassReader.read(name, layers(name, facts))));
     }
     return this;

@@ -5,6 +5,7 @@ import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.document.Value.Sequence;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.machineclass.MachineClass;
+import io.nodeprime.machineclass.OwnerTemplate;
 import io.nodeprime.machineclass.Taint;
 import io.nodeprime.source.facts.Facts;
 import io.nodeprime.source.pool.PoolObject;
@@ -31,26 +32,8 @@ public record Conversion(String yaml, List<String> leftOut) {
     List<String> documents = new ArrayList<>();
     List<String> leftOut = new ArrayList<>();
     for (ClassDocument layer : classes.documents(List.copyOf(byName.keySet()))) {
-      Object spec = layer.spec().isNull() ? Map.of() : layer.spec();
-      if (layer.translation().isPresent()) {
-        MachineClass whole = byName.get(layer.translation().get().name());
-        spec = whole == null ? spec : settle(layer, whole);
-        leftOut.addAll(layer.translation().get().leftOut().describe());
-      }
-      // A pool's class that is here only because another extends it must not become a second
-      // choice.
-      boolean onlyExtended = layer.name().filter(name -> !byName.containsKey(name)).isPresent();
-      String text =
-          document(
-              layer.name(),
-              onlyExtended && Value.of(spec) instanceof Mapping fields
-                  ? fields.and("abstract", true)
-                  : spec);
-      // Otherwise one more NodePool would change the user data, and so replace the others' nodes.
-      if (layer.translation().flatMap(Translation::sharing).isEmpty()
-          || !documents.contains(text)) {
-        documents.add(text);
-      }
+      add(document(layer.name(), spec(layer, byName)), layer, documents);
+      layer.translation().ifPresent(pool -> leftOut.addAll(pool.leftOut().describe()));
     }
     for (PoolObject part : classes.partsBesides(byName.keySet())) {
       leftOut.add(
@@ -63,6 +46,52 @@ public record Conversion(String yaml, List<String> leftOut) {
       leftOut.add(other.node().location() + ": skipped " + other + ", which defines no pool");
     }
     return new Conversion(String.join("---\n", documents), leftOut);
+  }
+
+  /**
+   * The one class as user data writes it. A machine gets the owner's keys from the published class,
+   * so {@code owner} is left out unless it changes how the node registers, as MCM's does.
+   */
+  static String forMachine(Classes classes) {
+    MachineClass whole = classes.list().get(0);
+    boolean needsOwner =
+        whole.owner().filter(owner -> owner.kind() == OwnerTemplate.Kind.MCM).isPresent();
+    List<String> documents = new ArrayList<>();
+    for (ClassDocument layer : classes.documents(List.of(whole.name()))) {
+      Map<String, Object> spec = spec(layer, Map.of(whole.name(), whole));
+      if (!needsOwner) {
+        spec.remove("owner");
+      }
+      String origin = classes.originOf(layer);
+      ClassDocument written = new ClassDocument(layer.name(), layer.spec(), Optional.empty());
+      boolean implied = origin.equals(GeneratedCopy.originOf(written));
+      String comment = implied ? "" : GeneratedCopy.FROM + origin + "\n";
+      add(comment + document(layer.name(), spec), layer, documents);
+    }
+    return String.join("---\n", documents);
+  }
+
+  /**
+   * NodePools that share a class count once. Otherwise one more would change the user data, and so
+   * replace the others' nodes.
+   */
+  private static void add(String text, ClassDocument layer, List<String> documents) {
+    if (layer.translation().flatMap(Translation::sharing).isEmpty() || !documents.contains(text)) {
+      documents.add(text);
+    }
+  }
+
+  private static Map<String, Object> spec(ClassDocument layer, Map<String, MachineClass> byName) {
+    MachineClass whole = layer.name().map(byName::get).orElse(null);
+    Map<String, Object> spec =
+        whole == null || layer.isNative()
+            ? new LinkedHashMap<>(layer.spec().map())
+            : settle(layer, whole);
+    // A pool's class that is here only because another extends it must not become a second choice.
+    if (layer.name().isPresent() && whole == null) {
+      spec.put("abstract", true);
+    }
+    return spec;
   }
 
   /** As {@link #of}, with the layers of each class merged into one document. */

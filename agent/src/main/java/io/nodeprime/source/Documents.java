@@ -18,6 +18,7 @@ import io.nodeprime.source.pool.Pools;
 import io.nodeprime.source.pool.Unread;
 import io.nodeprime.source.pool.UserDataPart;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,8 +31,6 @@ import java.util.function.Supplier;
 
 /** Sorts documents by API group and kind, unpacking lists, and hands each to its reader. */
 final class Documents {
-  boolean hasEmbedded;
-
   private final Problems problems;
   private final boolean inUserData;
   private final Pools pools = new Pools();
@@ -39,6 +38,9 @@ final class Documents {
   private final Set<String> usefulFiles = new HashSet<>();
 
   private final EmbeddedClasses embedded = new EmbeddedClasses();
+
+  private final List<Value> nodeConfigs = new ArrayList<>();
+  private final Map<String, Value> nodeClasses = new HashMap<>();
 
   /** Pools are translated last, since one may refer to an object further down. */
   private final List<Supplier<List<ClassDocument>>> pending = new ArrayList<>();
@@ -72,7 +74,7 @@ final class Documents {
           }
         } else if (!addEmbedded(file, document)
             || document.has("kind")
-            || document instanceof Sequence) {
+            || (document instanceof Sequence && !EmbeddedFiles.isListOfFiles(document))) {
           add(Field.of(document, problems), variables);
         } else {
           // An Ignition config and its like are no objects, but may hold a class.
@@ -90,12 +92,42 @@ final class Documents {
   }
 
   /** The layers: those found in user data, and then the others in the order of their documents. */
-  List<ClassDocument> layers(EmbeddedClasses.Use use) {
+  List<ClassDocument> layers() {
     pools.translate(problems);
     List<ClassDocument> layers = new ArrayList<>();
     pending.forEach(next -> layers.addAll(next.get()));
     warnOfUselessFiles();
-    return embedded.before(layers, use, problems);
+    return embedded.before(layers, problems);
+  }
+
+  EmbeddedClasses embedded() {
+    return embedded;
+  }
+
+  /** The NodeConfigs that are given as documents or as parts of a user-data file. */
+  List<Value> nodeConfigs() {
+    return nodeConfigs;
+  }
+
+  /** The NodeConfigs with which the machines of this pool boot, as far as they are given. */
+  List<Value> nodeConfigsOf(PoolObject pool) {
+    if (pool.kind().equals(PoolKind.NODE_CONFIG.kind)) {
+      return List.of(pool.node());
+    }
+    Value nodeClass =
+        nodeClasses.get(pool.node().string("spec", "template", "spec", "nodeClassRef", "name"));
+    return nodeClass == null
+        ? List.of()
+        : nodeConfigsIn(nodeClass.location().file(), nodeClass.string("spec", "userData"));
+  }
+
+  /** Text that is not YAML has drawn a warning already, as user data that is not read. */
+  private static List<Value> nodeConfigsIn(String name, String userData) {
+    try {
+      return NodeConfigs.in(name, userData).documents();
+    } catch (BadInputException notYaml) {
+      return List.of();
+    }
   }
 
   private static List<Value> parse(SourceFile file) {
@@ -116,6 +148,7 @@ final class Documents {
     String text = UserDataPart.decoded(userData.text());
     if (addEmbedded(file, userData)) {
       Unread.warnOfUserData(field, "its class");
+      nodeConfigs.addAll(nodeConfigsIn(file.name(), text));
       return true;
     }
     NodeConfigs found = NodeConfigs.in(file.name(), text);
@@ -138,7 +171,6 @@ final class Documents {
   private boolean addEmbedded(SourceFile outer, Value carrier) {
     boolean found = embedded.add(outer, carrier);
     if (found) {
-      hasEmbedded = true;
       usefulFiles.add(outer.name());
     }
     return found;
@@ -190,6 +222,11 @@ final class Documents {
   private void addForeign(PoolObject resource) {
     Field root = resource.open(problems);
     Optional<PoolKind> known = PoolKind.of(resource);
+    if (known.equals(Optional.of(PoolKind.NODE_CONFIG))) {
+      nodeConfigs.add(resource.node());
+    } else if (resource.kind().equals("EC2NodeClass")) {
+      nodeClasses.put(resource.node().string("metadata", "name"), resource.node());
+    }
     if (resource.group().isEmpty() || resource.kind().isEmpty()) {
       root.get("apiVersion")
           .required("for a native class, add apiVersion: " + ClassDocument.API_VERSION);

@@ -7,6 +7,7 @@ import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,43 +18,67 @@ import java.util.Optional;
  * machine would, so that nothing of one pool reaches another.
  */
 final class EmbeddedClasses {
-  /** Which of them count as sources. */
-  enum Use {
-    ALL,
-    /** Not those that {@code userdata} wrote from a class that the other sources define. */
-    NOT_GENERATED,
-    NONE
-  }
+  /**
+   * @param copy the class file, if {@code userdata} wrote it
+   * @param own the documents of its other files
+   */
+  private record Found(
+      Value carrier, Optional<GeneratedCopy> copy, List<ClassDocument> own, Problems problems) {}
 
-  private record Machine(
-      Value carrier, boolean generated, List<ClassDocument> layers, Problems problems) {}
+  private record Machine(Value carrier, List<ClassDocument> layers) {}
 
-  private final List<Machine> machines = new ArrayList<>();
+  private final List<Found> found = new ArrayList<>();
   private final List<Location> unread = new ArrayList<>();
+  private final Map<String, Problems> byClass = new HashMap<>();
+  private final IdentityHashMap<Value, String> origins = new IdentityHashMap<>();
 
   /** Returns whether this user data, or object with user data in it, writes a class file. */
   boolean add(SourceFile outer, Value carrier) {
-    if (carrier instanceof Value.Sequence || carrier.has("items")) {
-      List<Value> items = carrier.has("items") ? carrier.list("items") : carrier.list();
+    List<Value> items = new ArrayList<>(carrier.list());
+    for (String key : List.of("items", "nodeGroups", "managedNodeGroups")) {
+      items.addAll(carrier.list(key));
+    }
+    if (!items.isEmpty() && !EmbeddedFiles.isListOfFiles(carrier)) {
       return items.stream().filter(item -> add(outer, item)).count() > 0;
     }
     EmbeddedFiles search = new EmbeddedFiles(outer).search(carrier);
     if (search.isIncomplete()) {
       unread.add(carrier.location());
     }
-    List<SourceFile> files = search.files();
+    List<SourceFile> files = outer.variables().into(search.files());
     if (!files.isEmpty()) {
       Problems problems = new Problems();
-      Documents inner = new Documents(problems, true);
-      outer.variables().into(files).forEach(inner::read);
-      machines.add(
-          new Machine(carrier, search.isGenerated(), flattened(inner.layers(Use.ALL)), problems));
+      Optional<GeneratedCopy> copy =
+          search.isGenerated()
+              ? GeneratedCopy.of(files.get(0), read(files.subList(0, 1), problems))
+              : Optional.empty();
+      List<SourceFile> rest = files.subList(copy.isPresent() ? 1 : 0, files.size());
+      found.add(new Found(carrier, copy, read(rest, problems), problems));
     }
     return !files.isEmpty() || search.isIncomplete();
   }
 
+  private static List<ClassDocument> read(List<SourceFile> files, Problems problems) {
+    Documents inner = new Documents(problems, true);
+    files.forEach(inner::read);
+    return inner.layers();
+  }
+
+  /** What concerns only this class, once {@link #before} has run. */
+  List<Problem> problemsOf(String name) {
+    return byClass.getOrDefault(name, new Problems()).list();
+  }
+
+  /** What a layer was first made from, even if it is only a copy of that. */
+  String originOf(ClassDocument layer) {
+    return origins.getOrDefault(layer.spec(), GeneratedCopy.originOf(layer));
+  }
+
   /** These layers, after the embedded ones. */
-  List<ClassDocument> before(List<ClassDocument> others, Use use, Problems problems) {
+  List<ClassDocument> before(List<ClassDocument> others, Problems problems) {
+    if (found.isEmpty() && unread.isEmpty()) {
+      return others;
+    }
     for (Location place : unread) {
       Problem problem =
           Problem.error(
@@ -63,21 +88,13 @@ final class EmbeddedClasses {
       problems.add(
           others.stream().anyMatch(ClassDocument::isNative) ? problem.asWarning() : problem);
     }
-    boolean defined =
-        others.stream()
-            .anyMatch(
-                each ->
-                    each.name().isPresent()
-                        && !each.isPart()
-                        && (each.isNative() || !each.isEmpty()));
-    List<Machine> used =
-        machines.stream()
-            .filter(
-                each ->
-                    use == Use.ALL || (use == Use.NOT_GENERATED && !(defined && each.generated())))
-            .toList();
+    List<Machine> used = new ArrayList<>();
+    for (Found each : found) {
+      problems.addAll(each.problems().list());
+      used.add(new Machine(each.carrier(), layers(each, others, problems)));
+    }
     List<ClassDocument> layers = distinct(used, problems);
-    others.forEach(each -> layers.add(isMereCarrier(each, used) ? each.asPart() : each));
+    others.forEach(each -> layers.add(isMereCarrier(each) ? each.asPart() : each));
     long classes =
         layers.stream()
             .filter(each -> !each.isPart())
@@ -96,17 +113,58 @@ final class EmbeddedClasses {
     return layers;
   }
 
+  /** The layers that one machine's files add to the other sources. */
+  private List<ClassDocument> layers(Found machine, List<ClassDocument> others, Problems problems) {
+    warnOfSecondSource(machine, others);
+    List<ClassDocument> layers = new ArrayList<>();
+    if (machine.copy().isPresent()) {
+      Optional<String> name = machine.copy().get().name();
+      Problems its = name.isPresent() ? problemsFor(name.get()) : problems;
+      layers.addAll(machine.copy().get().standIns(others, origins, its));
+      if (machine.own().isEmpty()) {
+        return layers;
+      }
+      // The nameless documents of the machine's other files are for this class.
+      layers.add(new ClassDocument(name, Value.Mapping.EMPTY, Optional.empty()));
+    }
+    layers.addAll(machine.own());
+    return flattened(layers);
+  }
+
+  /** Someone who drops an entry from a class's file may not think of their own copy of it. */
+  private void warnOfSecondSource(Found machine, List<ClassDocument> others) {
+    for (ClassDocument other : others) {
+      if (other.isNative() && !other.isEmpty() && other.name().isPresent()) {
+        String name = other.name().get();
+        List<String> extra =
+            SpecEntries.beyond(layersOf(name, machine.own()), layersOf(name, others));
+        if (!extra.isEmpty() && !named(machine.own(), other.name()).isEmpty()) {
+          problemsFor(name)
+              .add(
+                  Problem.warning(
+                      machine.carrier().location(),
+                      "",
+                      "class %s has this only from user data: %s; to drop it, change that user data too, or leave it out of -c"
+                          .formatted(name, String.join(", ", extra))));
+        }
+      }
+    }
+  }
+
+  private Problems problemsFor(String name) {
+    return byClass.computeIfAbsent(name, unused -> new Problems());
+  }
+
   /** Each class once. The pools of several zones often carry the same one. */
   private static List<ClassDocument> distinct(List<Machine> used, Problems problems) {
     List<ClassDocument> layers = new ArrayList<>();
     Map<Optional<String>, Machine> first = new HashMap<>();
     for (Machine machine : used) {
-      problems.addAll(machine.problems().list());
       for (Optional<String> name :
           machine.layers().stream().map(ClassDocument::name).distinct().toList()) {
         Machine earlier = first.putIfAbsent(name, machine);
         if (earlier == null) {
-          layers.addAll(named(machine, name));
+          layers.addAll(named(machine.layers(), name));
         } else if (!text(earlier, name).equals(text(machine, name))) {
           problems.add(
               Problem.error(
@@ -122,26 +180,41 @@ final class EmbeddedClasses {
     return layers;
   }
 
-  private static List<ClassDocument> named(Machine machine, Optional<String> name) {
-    return machine.layers().stream().filter(each -> each.name().equals(name)).toList();
+  private static List<ClassDocument> named(List<ClassDocument> layers, Optional<String> name) {
+    return layers.stream().filter(each -> each.name().equals(name)).toList();
+  }
+
+  /** The documents that make up this class, in the order in which they merge. */
+  static List<ClassDocument> layersOf(String name, List<ClassDocument> documents) {
+    return new Lineage(documents, new Problems())
+        .layers(name).stream().map(documents::get).toList();
   }
 
   private static String text(Machine machine, Optional<String> name) {
-    return Json.compact(named(machine, name).stream().map(ClassDocument::spec).toList());
+    return Json.compact(named(machine.layers(), name).stream().map(ClassDocument::spec).toList());
   }
 
   /** A bootstrap template whose machines have a class of another name is no class itself. */
-  private static boolean isMereCarrier(ClassDocument pool, List<Machine> used) {
-    return pool.translation().isPresent()
-        && used.stream()
-            .anyMatch(
-                machine ->
-                    machine
-                            .carrier()
-                            .location()
-                            .equals(pool.translation().get().resource().node().location())
-                        && named(machine, pool.name()).isEmpty()
-                        && named(machine, Optional.empty()).isEmpty());
+  private boolean isMereCarrier(ClassDocument pool) {
+    for (Found machine : found) {
+      if (!pool.isNative() && machine.carrier().location().equals(pool.spec().location())) {
+        List<Optional<String>> names = new ArrayList<>();
+        machine.copy().ifPresent(copy -> names.add(copy.name()));
+        flattened(machine.own()).forEach(layer -> names.add(layer.name()));
+        return !names.contains(pool.name()) && !names.contains(Optional.<String>empty());
+      }
+    }
+    return false;
+  }
+
+  /** The spec without its links to other classes. */
+  static Value unlinked(Value spec) {
+    if (!(spec instanceof Value.Mapping fields)) {
+      return spec;
+    }
+    Map<String, Value.Entry> kept = new LinkedHashMap<>(fields.entries());
+    kept.keySet().removeAll(List.of("extends", "abstract"));
+    return new Value.Mapping(fields.location(), kept);
   }
 
   /** Gives each class its own copy of the nameless documents and of the layers that it extends. */
@@ -152,15 +225,9 @@ final class EmbeddedClasses {
         lineage.names().stream().filter(name -> !lineage.isAbstract(name)).toList();
     List<ClassDocument> flat = new ArrayList<>();
     for (String name : names) {
-      List<ClassDocument> own = lineage.layers(name).stream().map(documents::get).toList();
-
-      for (ClassDocument each : own) {
-        Value spec = each.spec();
-        if (spec instanceof Value.Mapping fields && each.isNative()) {
-          Map<String, Value.Entry> kept = new LinkedHashMap<>(fields.entries());
-          kept.keySet().removeAll(List.of("extends", "abstract"));
-          spec = new Value.Mapping(fields.location(), kept);
-        }
+      for (int position : lineage.layers(name)) {
+        ClassDocument each = documents.get(position);
+        Value spec = each.isNative() ? unlinked(each.spec()) : each.spec();
         flat.add(new ClassDocument(Optional.of(name), spec, each.translation()));
       }
     }

@@ -62,6 +62,11 @@ final class EmbeddedFiles {
         || UserDataPart.isMime(start);
   }
 
+  /** Whether this is a list of one machine's files, rather than of objects. */
+  static boolean isListOfFiles(Value document) {
+    return document.list().stream().anyMatch(item -> item.has("path"));
+  }
+
   EmbeddedFiles search(Value document) {
     search(document, 0);
     return this;
@@ -76,9 +81,9 @@ final class EmbeddedFiles {
     return incomplete;
   }
 
-  /** Whether {@code userdata} wrote it, going by the settings file that it always adds. */
+  /** Whether {@code userdata} wrote the first file, going by the settings that it always adds. */
   boolean isGenerated() {
-    return generated;
+    return generated && found.containsKey(Sources.DEFAULT_FILE);
   }
 
   private void search(Value node, int depth) {

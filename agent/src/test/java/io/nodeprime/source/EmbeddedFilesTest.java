@@ -79,26 +79,11 @@ class EmbeddedFilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--max-bytes=0", "--mime", "--ignition"})
+  @ValueSource(strings = {"--max-bytes=0", "--mime", "--ignition", "--cluster-api"})
   void ourOwnUserDataReadsBack(String option) throws IOException {
     Cli run = Cli.run("userdata", "-c", Files.writeString(dir.resolve("c.yaml"), CLASS), option);
 
     assertThat(Reading.of(run.out()).meaning()).isEqualTo(Reading.of(CLASS).meaning());
-  }
-
-  @Test
-  void oldUserDataIsNoSourceForItsReplacementButWhatOnlyItHasIsNamed() throws IOException {
-    String example =
-        Files.readString(Cli.CHECKOUT.resolve("examples/platforms/karpenter-al2023.yaml"));
-    Path edited =
-        Files.writeString(
-            dir.resolve("pool.yaml"), example.replaceFirst("key: nvidia.com/gpu", "key: other"));
-
-    Cli run = Cli.run("userdata", "-c", edited, "--mime");
-
-    assertThat(run.out()).contains("other=present:NoSchedule").doesNotContain("nvidia.com/gpu");
-    assertThat(run.err())
-        .contains("only the old one has: the taint nvidia.com/gpu=present:NoSchedule;");
   }
 
   @Test
@@ -155,7 +140,7 @@ class EmbeddedFilesTest {
         .contains("another version of the class gpu");
     assertThat(Reading.of(CLOUD_CONFIG, Reading.document("gpu", "labels: {v: two}")).warnings())
         .singleElement(STRING)
-        .contains("only from user data: the taint gpu=yes:NoSchedule;");
+        .contains("only from user data: the taint gpu=yes:NoSchedule, spec.annotations.note;");
   }
 
   private static String writing(String classText) {

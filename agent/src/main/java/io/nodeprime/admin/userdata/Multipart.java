@@ -50,13 +50,14 @@ final class Multipart {
     return part(Kinds.ARCHIVE, archive, file);
   }
 
-  /** A new message of the user's part, if there is one, and ours. */
-  String of(Optional<MimePart> theirs) {
+  /** A new message of the user's parts and ours. */
+  String of(List<MimePart> theirs) {
     String boundary = "nodeprime";
-    while (theirs.map(MimePart::text).orElse("").contains("--" + boundary)) {
+    String taken = joined(theirs, "");
+    while (taken.contains("--" + boundary)) {
       boundary += "x";
     }
-    List<MimePart> parts = new ArrayList<>(theirs.stream().toList());
+    List<MimePart> parts = new ArrayList<>(theirs);
     parts.add(ours());
     return "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"%s\"\n\n%s--%s--\n"
         .formatted(boundary, joined(parts, boundary), boundary);
@@ -71,7 +72,8 @@ final class Multipart {
       throw notMultipart(line);
     }
     if (!message.isMultipart()) {
-      return of(kept(message, line).map(part -> MimePart.parse(part.text() + "\n")));
+      return of(
+          kept(message, line).map(part -> MimePart.parse(part.text() + "\n")).stream().toList());
     }
     warnOfMissingGap(message, line);
     return rebuilt(message, line, List.of(ours())).orElseThrow().text();

@@ -1,7 +1,9 @@
 package io.nodeprime.admin.userdata;
 
 import io.nodeprime.document.MimePart;
+import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlReader;
+import io.nodeprime.document.YamlWriter;
 import io.nodeprime.host.Settings;
 import io.nodeprime.node.platform.KubeletSettingNames;
 import io.nodeprime.problem.BadInputException;
@@ -16,7 +18,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -33,6 +38,8 @@ public final class UserData {
    */
   private static final Pattern PLACEHOLDER =
       Pattern.compile("(?m)<<([A-Z][A-Z_]*)>>(?!(?s:.*)^[ \\t]*\\1$)");
+
+  private static final Pattern FILLED_IN = Pattern.compile("\\$[{$]|\\{[{%#]|[^\\x00-\\x7e]");
 
   private final Map<String, String> files = new LinkedHashMap<>();
   private final Optional<String> namedUnit;
@@ -67,7 +74,7 @@ public final class UserData {
     Additions additions = new Additions(files, script(Provisioner.CLOUD_INIT));
     Multipart multipart = new Multipart(theirs.name(), additions, warnings);
     if (theirs.text().isBlank()) {
-      return mime ? multipart.of(Optional.empty()) : CloudConfig.of(additions);
+      return mime ? multipart.of(List.of()) : CloudConfig.of(additions);
     }
     if (MimePart.looksLike(theirs.text())) {
       return multipart.addTo(theirs.text());
@@ -84,7 +91,38 @@ public final class UserData {
       }
       kept = config.theirText();
     }
-    return multipart.of(kept.map(text -> Multipart.part(type, text.stripLeading(), theirs.name())));
+    return multipart.of(
+        kept.map(text -> Multipart.part(type, text.stripLeading(), theirs.name())).stream()
+            .toList());
+  }
+
+  /** A MIME multipart with a part for each of these NodeConfigs, as EKS's nodeadm reads them. */
+  public String withNodeConfigs(List<Value> nodeConfigs, Problems warnings) throws IOException {
+    return new Multipart("", new Additions(files, script(Provisioner.CLOUD_INIT)), warnings)
+        .of(
+            nodeConfigs.stream()
+                .map(each -> Multipart.part(Kinds.NODE_CONFIG, YamlWriter.write(each), ""))
+                .toList());
+  }
+
+  /**
+   * Entries for the {@code files} of a Cluster API bootstrap template. clusterctl fills in what
+   * looks like a variable, and cloud-init then runs Jinja, so such text goes in base64.
+   */
+  public String forClusterApi() {
+    List<Value> entries = new ArrayList<>();
+    files.forEach(
+        (path, text) -> {
+          Value.Mapping entry = Value.object("path", path);
+          byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+          entries.add(
+              FILLED_IN.matcher(text).find()
+                  ? entry
+                      .and("encoding", "base64")
+                      .and("content", Base64.getEncoder().encodeToString(bytes))
+                  : entry.and("content", text));
+        });
+    return YamlWriter.write(entries).indent(-2);
   }
 
   /** An Ignition config: theirs with our entries, or only ours if theirs is blank. */

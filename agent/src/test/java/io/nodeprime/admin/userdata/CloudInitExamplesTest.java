@@ -27,6 +27,19 @@ class CloudInitExamplesTest {
     assertThat(example).hasContent(result.out());
   }
 
+  @Test
+  void theClusterApiExampleHasTheEntriesThatUserdataWritesForItsClass(@TempDir Path scratch)
+      throws IOException {
+    Path example = EXAMPLES.resolve("cluster-api.yaml");
+    Value first = YamlReader.read(example).get(0).list("spec", "template", "spec", "files").get(0);
+    Path source = Files.writeString(scratch.resolve("c.yaml"), first.string("content"));
+
+    Cli result = Cli.run("userdata", "-c", source, "--cluster-api");
+
+    assertThat(result.out()).startsWith("- path: /etc/nodeprime/class.yaml");
+    assertThat(example).content().contains("files:\n" + result.out().indent(8));
+  }
+
   @ParameterizedTest
   @CsvSource({
     "cluster-api.yaml, spec.template.spec.files",

@@ -71,16 +71,12 @@ final class ClassOptions {
 
   /** The one chosen class, read away from its machines as {@link #all} does. */
   MachineClass one(PrintWriter warnings) {
-    return Classes.one(variables.read(sources(Root.SYSTEM)), chosen(Root.SYSTEM), factsAway())
-        .valid(warnings)
-        .list()
-        .get(0);
+    return oneWithSources(warnings).list().get(0);
   }
 
-  /** As {@link #one}, without the class of the user data that is to be replaced. */
-  Classes forUserData(PrintWriter warnings) {
-    return Classes.forUserData(
-            variables.read(sources(Root.SYSTEM)), chosen(Root.SYSTEM), factsAway())
+  /** As {@link #one}, with the documents that the class is made of. */
+  Classes oneWithSources(PrintWriter warnings) {
+    return Classes.one(variables.read(sources(Root.SYSTEM)), chosen(Root.SYSTEM), factsAway())
         .valid(warnings);
   }
 

@@ -190,7 +190,7 @@ final class UserdataCommand implements Callable<Integer> {
 
   private Classes readClass() {
     PrintWriter err = spec.commandLine().getErr();
-    Classes read = classes.forUserData(err);
+    Classes read = classes.oneWithSources(err);
     Problems risks = new Problems();
     risks.addAll(GateRisks.of(read.list()));
     risks.report(err);

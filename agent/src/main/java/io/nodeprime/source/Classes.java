@@ -88,11 +88,6 @@ public final class Classes {
     return new Classes(files).readOne(name, poolLabels, facts);
   }
 
-  /** As {@link #one}, for a caller that wants {@link #forMachine} and not only the class. */
-  public static Classes forUserData(List<SourceFile> files, Optional<String> name, Facts facts) {
-    return one(files, name, facts);
-  }
-
   private Classes readOne(
       Optional<String> name, Supplier<Map<String, String>> poolLabels, Facts facts) {
     List<String> names = select(name);

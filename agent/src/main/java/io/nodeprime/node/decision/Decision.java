@@ -151,7 +151,7 @@ public final class Decision {
     return new Plan(steps, report);
   }
 
-  /** Under Gardener the host gives the hold taint, and Gardener's own controller removes it. */
+  /** The hold taint is ours only on a new node, and not under Gardener, where the host gives it. */
   private List<Taint> taintsToLift() {
     List<Taint> taints = new ArrayList<>(waitState.startupTaints());
     observation
@@ -159,7 +159,9 @@ public final class Decision {
         .holdTaint()
         .filter(
             hold ->
-                node.taints().contains(hold) && !goal.owner().decides(Provenance.Entry.taint(hold)))
+                node.taints().contains(hold)
+                    && !waitState.wasSynced()
+                    && !goal.owner().decides(Provenance.Entry.taint(hold)))
         .ifPresent(taints::add);
     return taints;
   }
@@ -277,7 +279,7 @@ public final class Decision {
         old.startupSlot()
             .filter(waitState.startupTaints().stream().map(Taint::slot).toList()::contains)
             .or(() -> wanted.startup().taint().map(Taint::slot));
-    boolean finished = ready && all.isEmpty() && waitState.startupTaints().isEmpty();
+    boolean finished = ready && all.isEmpty() && taintsToLift().isEmpty();
     boolean synced =
         waitState.wasSynced()
             || (finished && (wanted.sync() == Sync.ALWAYS || !awaitsPublication()));

@@ -45,11 +45,10 @@ record KarpenterOwner(Evidence seen) implements Owner {
     return Set.of();
   }
 
-  /** One patch sets its label and removes its taint, so either shows it. */
+  /** Or someone has removed its taint by hand, and it is not to be waited for. */
   @Override
   public boolean hasApplied() {
-    return "true".equals(seen.node().labels().get(REGISTERED))
-        || (registersTainted() && !isTainted());
+    return isRegistered() || (registersTainted() && !isTainted());
   }
 
   /**
@@ -62,7 +61,7 @@ record KarpenterOwner(Evidence seen) implements Owner {
         !"true".equals(seen.node().labels().get(LEAVES_TAINTS))
             || seen.flags().containsKey(Entry.taint(UNREGISTERED));
     Set<Entry> present = seen.node().entries().keySet();
-    Set<Entry> keys = new HashSet<>(seen.template());
+    Set<Entry> keys = new HashSet<>(isRegistered() || !hasApplied() ? seen.template() : Set.of());
     keys.removeIf(entry -> entry.kind() == Kind.TAINT && (!setsTaints || present.contains(entry)));
     keys.add(Entry.taint(UNREGISTERED));
     return keys;
@@ -88,6 +87,10 @@ record KarpenterOwner(Evidence seen) implements Owner {
   @Override
   public Optional<String> awaited() {
     return hasApplied() ? Optional.empty() : Optional.of("label " + REGISTERED);
+  }
+
+  private boolean isRegistered() {
+    return "true".equals(seen.node().labels().get(REGISTERED));
   }
 
   private boolean isTainted() {

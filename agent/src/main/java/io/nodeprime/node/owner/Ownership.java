@@ -81,7 +81,9 @@ public final class Ownership {
 
     // A key that has moved from the template to another layer of the class is ours again.
     before.keys().stream()
-        .filter(entry -> hasOwner && (seen.template().isEmpty() || seen.template().contains(entry)))
+        .filter(
+            entry ->
+                before.applied() && (seen.template().isEmpty() || seen.template().contains(entry)))
         .forEach(decided::add);
     owners.forEach(owner -> decided.addAll(owner.unrecorded()));
     applied = before.applied() || owners.stream().anyMatch(Owner::hasApplied);

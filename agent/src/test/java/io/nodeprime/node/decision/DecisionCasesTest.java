@@ -385,6 +385,26 @@ class DecisionCasesTest {
   }
 
   @Test
+  void karpentersKeysAreAddedIfSomeoneElseRemovesItsTaint() {
+    Taint unregistered = Taint.parse("karpenter.sh/unregistered:NoExecute");
+    machineClass =
+        Reading.spec(
+                SPEC
+                    + "initialTaints: ['%s']\nowner: {kind: Karpenter, annotations: [owner], taints: ['gpu:NoSchedule']}"
+                        .formatted(unregistered))
+            .only();
+    node.taints.set(node.taints.indexOf(GPU), unregistered);
+    settle(State.PASSED);
+    assertThat(report.message()).contains("Karpenter has not registered");
+    assertThat(node.taints).doesNotContain(GPU);
+
+    node.taints.remove(unregistered);
+    assertThat(settle(State.PASSED)).isEqualTo("SYNC RELEASE REPORT");
+    assertThat(node.taints).containsExactly(GPU);
+    assertThat(node.annotations).containsEntry("owner", "ml");
+  }
+
+  @Test
   void anOverdueGateHoldsTheNode() {
     assertThat(settle(State.OVERDUE)).isEqualTo("SYNC");
     assertThat(report.reason()).isEqualTo("DeadlinePassed");

@@ -18,7 +18,7 @@ record Template(Map<String, String> labels, Set<Taint> taints) {
   /** From words such as {@code team=a} and {@code dedicated=a:NoSchedule}. */
   static Template of(String words) {
     Template template = new Template(new TreeMap<>(), new TreeSet<>());
-    for (String word : words.split(" +")) {
+    for (String word : words.split(" +", -1)) {
       if (word.contains(":")) {
         template.taints.add(Taint.parse(word));
       } else {

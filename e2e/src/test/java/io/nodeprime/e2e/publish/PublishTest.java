@@ -271,7 +271,7 @@ class PublishTest {
     assertThat(fleet.publish(gated.replace("5m", "6m").replace("/a", "/b")).err())
         .contains("startup.gates, startup.timeout needs new machines");
     assertThat(fleet.publish(gated + "\nsync: UntilReady").err())
-        .contains("warning:", "running nodes do not follow");
+        .contains("warning:", "only its new nodes follow");
   }
 
   private static CompletableFuture<Outcome> inBackground(Supplier<Outcome> run) {

@@ -61,6 +61,7 @@ class ClassReaderTest {
             Gate.of(new Check.Resource("nvidia.com/gpu", BigDecimal.ONE)),
             Gate.of(new Check.CsiDriver("ebs.csi.aws.com")),
             Gate.of(new Check.Condition("NetworkUnavailable", "False")),
+            Gate.of(new Check.Label("nvidia.com/mig.config.state", Optional.of("success"))),
             Gate.of(new Check.TaintGone("node.cloudprovider.kubernetes.io/uninitialized")),
             Gate.of(new Check.SystemdUnit("nvidia-persistenced.service")),
             Gate.of(new Check.Exec(List.of("nvidia-smi", "-L"))),

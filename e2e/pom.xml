@@ -24,6 +24,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.nodeprime</groupId>
+      <artifactId>nodeprime-core</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.nodeprime</groupId>
+      <artifactId>nodeprime-agent</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>${picocli.version}</version>

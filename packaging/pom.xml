@@ -19,7 +19,13 @@
     <dependency>
       <!-- The tools run with nodeprime.jar on their class path. -->
       <groupId>io.nodeprime</groupId>
-      <artifactId>nodeprime</artifactId>
+      <artifactId>nodeprime-agent</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.nodeprime</groupId>
+      <artifactId>nodeprime-core</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
@@ -50,14 +56,9 @@
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.1</version>
         <executions>
           <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
+            <configuration combine.self="override">
               <outputFile>${project.build.directory}/tools.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>

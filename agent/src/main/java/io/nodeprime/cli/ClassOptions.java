@@ -1,9 +1,9 @@
 package io.nodeprime.cli;
 
+import io.nodeprime.agent.render.ClassInput;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
-import io.nodeprime.machineclass.MachineClass;
-import io.nodeprime.node.render.ClassInput;
+import io.nodeprime.model.MachineClass;
 import io.nodeprime.source.Classes;
 import io.nodeprime.source.Sources;
 import io.nodeprime.source.facts.Facts;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
  * The options that say where classes come from. Each call reads the files afresh, prints warnings
  * to the given writer, and throws a BadInputException with every problem if any is an error.
  */
-final class ClassOptions {
+public final class ClassOptions {
   @Option(
       names = {"-c", "--config"},
       paramLabel = "FILE",
@@ -31,26 +31,26 @@ final class ClassOptions {
         "A class or pool file, a directory of them, or - for standard input. Repeat it to layer.",
         "Default: " + Sources.DEFAULT_FILE + ", then " + Sources.DEFAULT_DIRECTORY + "."
       })
-  List<Path> given = new ArrayList<>();
+  public List<Path> given = new ArrayList<>();
 
   @Option(
       names = "--class",
       paramLabel = "NAME",
       description = "The class to use, where there are several. Default: NODEPRIME_CLASS.")
-  @Nullable String name;
+  public @Nullable String name;
 
   @Option(
       names = "--instance-data",
       paramLabel = "FILE",
       description = "Where facts are looked up. Default on a node: " + InstanceData.DEFAULT_PATH)
-  @Nullable Path instanceData;
+  public @Nullable Path instanceData;
 
   @Mixin VariableOptions variables = new VariableOptions();
 
   private @Nullable Sources givenSources;
 
   /** The same options, for other files. */
-  ClassOptions over(List<Path> files) {
+  public ClassOptions over(List<Path> files) {
     ClassOptions other = new ClassOptions();
     other.given = files;
     other.name = name;
@@ -60,7 +60,7 @@ final class ClassOptions {
   }
 
   /** Where this machine's class comes from. */
-  ClassInput forMachine(Root root) {
+  public ClassInput forMachine(Root root) {
     return new ClassInput(
         root,
         () -> variables.read(sources(root)),
@@ -70,12 +70,12 @@ final class ClassOptions {
   }
 
   /** The one chosen class, read away from its machines as {@link #all} does. */
-  MachineClass one(PrintWriter warnings) {
+  public MachineClass one(PrintWriter warnings) {
     return oneWithSources(warnings).list().get(0);
   }
 
   /** As {@link #one}, with the documents that the class is made of. */
-  Classes oneWithSources(PrintWriter warnings) {
+  public Classes oneWithSources(PrintWriter warnings) {
     return Classes.one(variables.read(sources(Root.SYSTEM)), chosen(Root.SYSTEM), factsAway())
         .valid(warnings);
   }
@@ -84,7 +84,7 @@ final class ClassOptions {
    * Every class, or only the chosen one. Without {@code --instance-data}, a value that looks up a
    * fact is a stand-in; the class's provenance marks such entries either way.
    */
-  Classes all(PrintWriter warnings) {
+  public Classes all(PrintWriter warnings) {
     return unchecked(Root.SYSTEM).valid(warnings);
   }
 
@@ -94,7 +94,7 @@ final class ClassOptions {
   }
 
   /** The files and directories that are read, whether or not they exist now. */
-  List<Path> paths(Root root) {
+  public List<Path> paths(Root root) {
     List<Path> paths = new ArrayList<>(sources(root).paths());
     paths.add(instanceData == null ? root.resolve(InstanceData.DEFAULT_PATH) : instanceData);
     return paths;

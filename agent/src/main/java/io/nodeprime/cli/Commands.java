@@ -1,7 +1,10 @@
 package io.nodeprime.cli;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.UsageMessageSpec;
@@ -10,31 +13,37 @@ import picocli.CommandLine.Model.UsageMessageSpec;
 final class Commands {
   private record Group(String heading, List<Class<?>> commands) {}
 
-  private static final List<Group> GROUPS =
-      List.of(
-          new Group(
-              "On your machine or in a pipeline, with files alone",
-              List.of(
-                  ValidateCommand.class,
-                  ConvertCommand.class,
-                  SchemaCommand.class,
-                  UserdataCommand.class,
-                  ManifestsCommand.class,
-                  AutoscalerCommand.class,
-                  WorkloadCommand.class,
-                  FitCommand.class)),
-          new Group(
-              "On your machine or in a pipeline, with a cluster",
-              List.of(PublishCommand.class, NodesCommand.class, UnpublishCommand.class)),
-          new Group("On a node or its image", List.of(InstallCommand.class, StatusCommand.class)),
-          new Group(
-              "On a node, started by systemd", List.of(RenderCommand.class, RunCommand.class)));
-
   private Commands() {}
+
+  private static List<Group> groups() {
+    Optional<AdminCommands> admin = AdminCommands.find();
+    List<Class<?>> offline = new ArrayList<>(List.of(ValidateCommand.class));
+    admin.ifPresent(found -> offline.addAll(found.offline()));
+    List<Group> groups = new ArrayList<>();
+    groups.add(new Group("On your machine or in a pipeline, with files alone", offline));
+    admin.ifPresent(
+        found ->
+            groups.add(
+                new Group("On your machine or in a pipeline, with a cluster", found.online())));
+    groups.add(
+        new Group("On a node or its image", List.of(InstallCommand.class, StatusCommand.class)));
+    groups.add(
+        new Group("On a node, started by systemd", List.of(RenderCommand.class, RunCommand.class)));
+    return groups;
+  }
+
+  /** The admin command that this line asks for, if this is only a node's part of the program. */
+  static Optional<String> missing(String... args) {
+    return Stream.of(args)
+        .filter(word -> !word.startsWith("-"))
+        .findFirst()
+        .filter(name -> AdminCommands.NAMES.contains(name) && AdminCommands.find().isEmpty());
+  }
 
   /** Adds only the command that is asked for, since picocli inspects each one that it is given. */
   static void addTo(CommandLine line, String... args) {
-    List<Class<?>> all = GROUPS.stream().flatMap(group -> group.commands().stream()).toList();
+    List<Class<?>> all = groups().stream().flatMap(group -> group.commands().stream()).toList();
+
     for (Class<?> command : all) {
       if (args.length > 0 && nameOf(command).equals(args[0])) {
         line.addSubcommand(args[0], command);
@@ -49,13 +58,18 @@ final class Commands {
 
   private static String listing(Help help) {
     StringBuilder text = new StringBuilder();
+    List<Group> groups = groups();
     for (String line : help.commandList().lines().toList()) {
-      for (Group group : GROUPS) {
+      for (Group group : groups) {
         if (line.startsWith("  " + nameOf(group.commands().get(0)) + " ")) {
           text.append('\n').append(group.heading()).append(":\n");
         }
       }
       text.append(line).append('\n');
+    }
+    if (AdminCommands.find().isEmpty()) {
+      text.append(
+          "\nThis is a node's part of nodeprime. The tarball and the jar have every command.\n");
     }
     return text.toString();
   }

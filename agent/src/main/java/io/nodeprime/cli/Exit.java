@@ -1,14 +1,14 @@
 package io.nodeprime.cli;
 
 /** The exit statuses of every command. */
-final class Exit {
-  static final int DONE = 0;
+public final class Exit {
+  public static final int DONE = 0;
 
   /** The command failed, or its answer is no. */
-  static final int FAILED = 1;
+  public static final int FAILED = 1;
 
   /** Bad usage or a bad class. */
-  static final int BAD_INPUT = 2;
+  public static final int BAD_INPUT = 2;
 
   /** The deadline passed and the node is held. */
   static final int HELD = 3;

@@ -1,13 +1,13 @@
 package io.nodeprime.cli;
 
-import io.nodeprime.admin.install.Image;
-import io.nodeprime.admin.install.ImageCheck;
-import io.nodeprime.admin.install.Prefix;
+import io.nodeprime.agent.install.Image;
+import io.nodeprime.agent.install.ImageCheck;
+import io.nodeprime.agent.install.Prefix;
+import io.nodeprime.agent.render.kubelet.HostKubelet;
+import io.nodeprime.agent.render.platform.Platforms;
+import io.nodeprime.agent.render.settings.KubeletCheck;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
-import io.nodeprime.node.kubelet.HostKubelet;
-import io.nodeprime.node.platform.Platforms;
-import io.nodeprime.node.settings.KubeletCheck;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.source.Classes;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.nodeprime.cli;
 
-import io.nodeprime.node.settings.KubeletTrial;
+import io.nodeprime.agent.render.settings.KubeletTrial;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import java.nio.file.Files;

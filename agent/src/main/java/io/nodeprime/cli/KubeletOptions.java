@@ -1,8 +1,8 @@
 package io.nodeprime.cli;
 
+import io.nodeprime.agent.render.platform.PlainKubelet;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
-import io.nodeprime.node.platform.PlainKubelet;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that override what nodeprime finds out about the kubelet's unit. */
-final class KubeletOptions {
+public final class KubeletOptions {
   @Option(
       names = "--kubelet-unit",
       paramLabel = "UNIT",
@@ -18,7 +18,7 @@ final class KubeletOptions {
           "The kubelet's systemd unit. Default: "
               + Settings.KUBELET_UNIT
               + ", else the one that the machine has.")
-  @Nullable String unit;
+  public @Nullable String unit;
 
   @Option(
       names = "--args-variable",
@@ -32,12 +32,12 @@ final class KubeletOptions {
   @Nullable String variable;
 
   /** The machine's settings, with these options over them. */
-  Settings settings(Root root) throws IOException {
+  public Settings settings(Root root) throws IOException {
     return over(Settings.read(root).values());
   }
 
   /** These settings, with the options over them. */
-  Settings over(Map<String, String> settings) {
+  public Settings over(Map<String, String> settings) {
     Map<String, String> values = new HashMap<>(settings);
     if (unit != null) {
       values.put(Settings.KUBELET_UNIT, unit);

@@ -1,8 +1,8 @@
 package io.nodeprime.cli;
 
+import io.nodeprime.agent.sidecar.view.AgentVersion;
 import io.nodeprime.host.IoErrors;
 import io.nodeprime.host.Settings;
-import io.nodeprime.node.view.AgentVersion;
 import io.nodeprime.problem.BadInputException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,7 +35,7 @@ public final class Main {
   boolean verbose;
 
   /** For a result that is not text. */
-  OutputStream stdout = System.out;
+  public OutputStream stdout = System.out;
 
   public static void main(String[] args) {
     // An agent that has lost a thread, as for want of memory, would go on with a stale view.
@@ -77,6 +77,15 @@ public final class Main {
   }
 
   private int parseAndRun(PrintWriter out, PrintWriter err, String... args) {
+    Optional<String> missing = Commands.missing(args);
+    if (missing.isPresent()) {
+      err.println(
+          "nodeprime: a node does not have the command "
+              + missing.get()
+              + "; run it on your own machine, from "
+              + AdminCommands.WHERE);
+      return Exit.BAD_INPUT;
+    }
     CommandLine line = new CommandLine(this);
     Commands.addTo(line, args);
     return line.setOut(out)

@@ -3,14 +3,14 @@ package io.nodeprime.cli;
 import picocli.CommandLine.Option;
 
 /** The {@code -o} option. {@code render} declares its own, whose help warns of secrets. */
-final class OutputOption {
+public final class OutputOption {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
       description = "text (the default) or json.")
   Output format = Output.TEXT;
 
-  boolean isJson() {
+  public boolean isJson() {
     return format == Output.JSON;
   }
 }

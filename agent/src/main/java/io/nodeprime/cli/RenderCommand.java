@@ -1,9 +1,9 @@
 package io.nodeprime.cli;
 
+import io.nodeprime.agent.render.Renderer;
+import io.nodeprime.agent.render.kubelet.PlanReport;
+import io.nodeprime.agent.render.kubelet.RenderPlan;
 import io.nodeprime.host.Root;
-import io.nodeprime.node.kubelet.PlanReport;
-import io.nodeprime.node.kubelet.RenderPlan;
-import io.nodeprime.node.render.Renderer;
 import io.nodeprime.template.Templates;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,13 +1,13 @@
 package io.nodeprime.cli;
 
+import io.nodeprime.agent.sidecar.Agent;
+import io.nodeprime.agent.sidecar.HostMachine;
+import io.nodeprime.agent.sidecar.Machine;
+import io.nodeprime.agent.sidecar.client.Cluster;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
 import io.nodeprime.host.SystemClock;
-import io.nodeprime.machineclass.Names;
-import io.nodeprime.node.agent.Agent;
-import io.nodeprime.node.agent.HostMachine;
-import io.nodeprime.node.agent.Machine;
-import io.nodeprime.node.client.Cluster;
+import io.nodeprime.model.Names;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package io.nodeprime.cli;
 
+import io.nodeprime.agent.sidecar.report.StatusFile;
+import io.nodeprime.agent.sidecar.report.StatusView;
 import io.nodeprime.host.Clock;
 import io.nodeprime.host.SystemClock;
-import io.nodeprime.node.report.StatusFile;
-import io.nodeprime.node.report.StatusView;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -5,15 +5,16 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
 /** Faults in a command line that picocli cannot see. They end in exit status 2. */
-final class Usage {
+public final class Usage {
   private Usage() {}
 
-  static ParameterException error(CommandSpec spec, String message) {
+  public static ParameterException error(CommandSpec spec, String message) {
     return new ParameterException(spec.commandLine(), message);
   }
 
   /** Reads an option's value with a parser that throws {@link IllegalArgumentException}. */
-  static <T> T parse(CommandSpec spec, String option, String text, Function<String, T> parser) {
+  public static <T> T parse(
+      CommandSpec spec, String option, String text, Function<String, T> parser) {
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException bad) {

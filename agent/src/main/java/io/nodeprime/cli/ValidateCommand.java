@@ -1,17 +1,14 @@
 package io.nodeprime.cli;
 
-import io.nodeprime.admin.autoscaler.TemplateGaps;
-import io.nodeprime.admin.manifests.ClassRisks;
-import io.nodeprime.admin.manifests.GateRisks;
+import io.nodeprime.agent.render.kubelet.HostKubelet;
+import io.nodeprime.agent.render.platform.Platforms;
+import io.nodeprime.agent.render.settings.KubeletCheck;
+import io.nodeprime.agent.render.settings.KubeletInput;
+import io.nodeprime.agent.render.settings.KubeletTrial;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.Settings;
-import io.nodeprime.machineclass.MachineClass;
-import io.nodeprime.node.kubelet.HostKubelet;
-import io.nodeprime.node.platform.Platforms;
-import io.nodeprime.node.settings.KubeletCheck;
-import io.nodeprime.node.settings.KubeletInput;
-import io.nodeprime.node.settings.KubeletTrial;
+import io.nodeprime.model.MachineClass;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
@@ -48,11 +45,10 @@ final class ValidateCommand implements Callable<Integer> {
       Classes read = classes.unchecked(root.root());
       found = read.list();
       problems = read.problems();
-      problems.addAll(ClassRisks.tooLarge(found));
+
       // A class with errors is incomplete, so it would seem to disagree with its pool.
       if (!problems.hasErrors()) {
-        problems.addAll(TemplateGaps.of(found));
-        problems.addAll(GateRisks.of(found));
+        problems.addAll(clusterProblems(found));
         for (MachineClass each : found) {
           problems.addAll(kubeletProblems(each, found.size() == 1));
         }
@@ -74,6 +70,18 @@ final class ValidateCommand implements Callable<Integer> {
       }
     }
     return valid ? Exit.DONE : Exit.BAD_INPUT;
+  }
+
+  private List<Problem> clusterProblems(List<MachineClass> found) {
+    Optional<AdminCommands> admin = AdminCommands.find();
+    if (admin.isEmpty() && !classes.given.isEmpty()) {
+      spec.commandLine()
+          .getErr()
+          .println(
+              "note: on a node, only what the machine needs is checked; to check a class against its pool and the cluster's limits, use "
+                  + AdminCommands.WHERE);
+    }
+    return admin.map(commands -> commands.check(found)).orElse(List.of());
   }
 
   /**

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that fill the variables of pool files. */
-final class VariableOptions {
+public final class VariableOptions {
   // picocli fills in ${...} in a description itself, unless the dollar is doubled.
   @Option(
       names = "--var",
@@ -37,7 +37,7 @@ final class VariableOptions {
   private @Nullable Variables variables;
 
   /** Reads the files afresh, ready to be filled. */
-  List<SourceFile> read(Sources sources) {
+  public List<SourceFile> read(Sources sources) {
     if (variables == null) {
       variables = new Variables(values());
     }

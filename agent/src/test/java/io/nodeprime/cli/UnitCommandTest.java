@@ -2,6 +2,7 @@ package io.nodeprime.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.source.Reading;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -53,7 +54,7 @@ class UnitCommandTest {
   @Test
   void theUnitsGivePlainLines() throws IOException {
     for (String unit : List.of("nodeprime.service", "kubelet.service.d/99-nodeprime.conf")) {
-      assertThat(Files.readAllLines(Cli.CHECKOUT.resolve("systemd/" + unit)))
+      assertThat(Files.readAllLines(Reading.CHECKOUT.resolve("systemd/" + unit)))
           .filteredOn(line -> line.contains("=/usr/bin/nodeprime "))
           .singleElement()
           .matches(

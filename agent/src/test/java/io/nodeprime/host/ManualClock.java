@@ -1,6 +1,6 @@
 package io.nodeprime.host;
 
-import io.nodeprime.node.pacing.Times;
+import io.nodeprime.agent.sidecar.pacing.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Semaphore;

@@ -6,9 +6,13 @@ import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Outcome;
 import io.nodeprime.e2e.harness.Scratch;
 import io.nodeprime.e2e.harness.Tools;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -154,6 +158,31 @@ class InstallTest {
     assertThat(check().status()).isEqualTo(1);
     install().ok();
     check().ok();
+  }
+
+  @Test
+  void theWholeJarInstallsOnlyANodesPartWhichSaysWhereToGetTheRest() throws IOException {
+    layOut("capi-ubuntu");
+    install("-c", GPU).ok();
+    Path launcher = root.resolve("usr/bin/nodeprime");
+
+    try (ZipFile jar =
+        new ZipFile(
+            new io.nodeprime.agent.install.Program(root.resolve("usr/lib/nodeprime"))
+                .jar()
+                .toFile())) {
+      assertThat(jar.stream().map(ZipEntry::getName))
+          .contains("io/nodeprime/cli/Main.class")
+          .noneMatch(name -> name.matches(".*(/admin/|fabric8|databind|\\.jar).*"));
+    }
+    Outcome publish = Outcome.of(List.of(launcher, "publish", "-c", GPU), "", Map.of());
+    assertThat(publish.status()).isEqualTo(2);
+    assertThat(publish.err()).contains("does not have the command publish", ".tar.gz");
+    assertThat(Outcome.of(List.of(launcher, "validate", "-c", GPU), "", Map.of()).ok())
+        .contains("class gpu is valid");
+    assertThat(Outcome.of(List.of(launcher, "--help"), "", Map.of()).ok())
+        .contains("render")
+        .doesNotContain("unpublish");
   }
 
   @Test

@@ -1,10 +1,14 @@
 package io.nodeprime.packaging;
 
-import io.nodeprime.admin.install.Program;
+import io.nodeprime.agent.install.Program;
+import io.nodeprime.agent.install.Trees;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.zip.ZipFile;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,16 +21,24 @@ public final class BuildTool {
     System.exit(new CommandLine(new BuildTool()).execute(args));
   }
 
-  @Command(description = "Lays out the launcher and the jar in HOME.")
+  @Command(
+      description = "Lays out the launcher and the whole program's JAR, in its two parts, in HOME.")
   void stage(@Parameters(paramLabel = "JAR") Path jar, @Parameters(paramLabel = "HOME") Path home)
       throws IOException {
-    Path repacked = Files.createTempFile("nodeprime-", ".jar");
-    try {
-      Repack.copy(jar, repacked);
-      Files.setLastModifiedTime(repacked, Repack.TIME);
+    Path scratch = Files.createTempDirectory("nodeprime-");
+    try (FileSystem whole = FileSystems.newFileSystem(jar)) {
+      Path node = Files.copy(whole.getPath(Program.NODE_JAR), scratch.resolve("node.jar"));
+      Path repacked = scratch.resolve("repacked.jar");
+      Repack.copy(node, repacked, name -> true);
       Program.layOut(repacked, home);
+      try (ZipFile onNode = new ZipFile(node.toFile())) {
+        Repack.copy(
+            jar,
+            new Program(home).adminJar(),
+            name -> onNode.getEntry(name) == null && !name.equals(Program.NODE_JAR));
+      }
     } finally {
-      Files.delete(repacked);
+      Trees.delete(scratch);
     }
   }
 

@@ -11,7 +11,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.util.Collections;
+import java.util.function.Predicate;
 import java.util.zip.CRC32;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -34,14 +34,15 @@ final class Repack {
 
   private Repack() {}
 
-  static void copy(Path from, Path to) throws IOException {
+  /** Copies the entries whose names pass the test. */
+  static void copy(Path from, Path to, Predicate<String> wanted) throws IOException {
     try (ZipFile in = new ZipFile(from.toFile());
         URLClassLoader classes =
             new URLClassLoader(
                 new URL[] {from.toUri().toURL()}, ClassLoader.getPlatformClassLoader());
         ZipOutputStream out =
             new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(to)))) {
-      for (ZipEntry entry : Collections.list(in.entries())) {
+      for (ZipEntry entry : in.stream().filter(each -> wanted.test(each.getName())).toList()) {
         try (InputStream content = in.getInputStream(entry)) {
           byte[] bytes = content.readAllBytes();
           boolean isClass = entry.getName().endsWith(".class");
@@ -49,6 +50,7 @@ final class Repack {
         }
       }
     }
+    Files.setLastModifiedTime(to, TIME);
   }
 
   private static byte[] rewritten(byte[] bytes, ClassLoader classes) {

@@ -1,7 +1,7 @@
 package io.nodeprime.packaging;
 
-import io.nodeprime.admin.install.Program;
-import io.nodeprime.admin.install.Trees;
+import io.nodeprime.agent.install.Program;
+import io.nodeprime.agent.install.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.nodeprime.packaging;
 
-import io.nodeprime.admin.install.Program;
+import io.nodeprime.agent.install.Program;
 import io.nodeprime.host.AtomicFiles;
 import io.nodeprime.host.Root;
 import java.io.IOException;

@@ -98,7 +98,7 @@ class RepackTest {
       }
     }
     Path repacked = directory.resolve("out.jar");
-    Repack.copy(jar, repacked);
+    Repack.copy(jar, repacked, name -> true);
     return new URLClassLoader(
         new URL[] {repacked.toUri().toURL()}, ClassLoader.getPlatformClassLoader());
   }

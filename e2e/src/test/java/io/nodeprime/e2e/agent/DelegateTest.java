@@ -22,7 +22,7 @@ import io.nodeprime.e2e.harness.Patches;
 import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
-import io.nodeprime.machineclass.WellKnown;
+import io.nodeprime.model.WellKnown;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

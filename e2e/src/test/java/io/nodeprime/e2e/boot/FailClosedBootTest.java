@@ -2,9 +2,9 @@ package io.nodeprime.e2e.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.sidecar.StateFile;
 import io.nodeprime.e2e.harness.Outcome;
 import io.nodeprime.e2e.harness.TestMachine;
-import io.nodeprime.node.agent.StateFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -3,12 +3,12 @@ package io.nodeprime.e2e.boot;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.render.systemd.Environment;
+import io.nodeprime.agent.render.systemd.ServiceUnit;
+import io.nodeprime.agent.render.systemd.ServiceUnit.Command;
+import io.nodeprime.agent.render.systemd.Word;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.host.Root;
-import io.nodeprime.node.systemd.Environment;
-import io.nodeprime.node.systemd.ServiceUnit;
-import io.nodeprime.node.systemd.ServiceUnit.Command;
-import io.nodeprime.node.systemd.Word;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -24,7 +24,7 @@ import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.StandInKubelet;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
-import io.nodeprime.machineclass.Names;
+import io.nodeprime.model.Names;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.util.ArrayList;

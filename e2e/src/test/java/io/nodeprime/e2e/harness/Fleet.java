@@ -4,7 +4,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
-import io.nodeprime.node.pacing.Action;
+import io.nodeprime.agent.sidecar.pacing.Action;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** The product, as the built jar or called in this JVM. */
 public final class Nodeprime {
-  public static final Path JAR = Tools.CHECKOUT.resolve("agent/target/nodeprime.jar");
+  public static final Path JAR = Tools.CHECKOUT.resolve("admin/target/nodeprime.jar");
   public static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
   static final Program PROGRAM = Main::execute;

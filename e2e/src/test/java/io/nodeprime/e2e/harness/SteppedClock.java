@@ -1,11 +1,11 @@
 package io.nodeprime.e2e.harness;
 
+import io.nodeprime.agent.render.ClassInput;
+import io.nodeprime.agent.sidecar.Agent;
+import io.nodeprime.agent.sidecar.HostMachine;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
 import io.nodeprime.host.SystemClock;
-import io.nodeprime.node.agent.Agent;
-import io.nodeprime.node.agent.HostMachine;
-import io.nodeprime.node.render.ClassInput;
 import io.nodeprime.source.SourceFile;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -2,11 +2,11 @@ package io.nodeprime.e2e.kubelet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.render.kubelet.RunFiles;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Outcome;
 import io.nodeprime.e2e.harness.Scratch;
 import io.nodeprime.e2e.harness.Tools;
-import io.nodeprime.node.kubelet.RunFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;

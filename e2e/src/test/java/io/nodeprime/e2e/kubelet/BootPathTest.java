@@ -26,7 +26,7 @@ class BootPathTest {
 
       assertThat(root.resolve("run/nodeprime/kubelet.env")).hasContent(planned);
       assertThat(Files.readAllLines(root.resolve("classes")))
-          .anyMatch(line -> line.contains(" io.nodeprime.node.kubelet.Planner "))
+          .anyMatch(line -> line.contains(" io.nodeprime.agent.render.kubelet.Planner "))
           .noneMatch(line -> line.matches(".* (io.fabric8|com.fasterxml.jackson.databind)\\..*"))
           .noneMatch(line -> line.matches(".* (java.net.Socket|sun.nio.ch.Net) .*"))
           .noneMatch(line -> line.contains(" picocli.CommandLine$Interpreter "));

@@ -3,9 +3,9 @@ package io.nodeprime.e2e.kubelet;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.render.systemd.Words;
 import io.nodeprime.e2e.harness.Scratch;
 import io.nodeprime.host.EnvironmentFile;
-import io.nodeprime.node.systemd.Words;
 import io.nodeprime.source.spec.KubeletReleases;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -17,7 +17,7 @@ import java.util.regex.MatchResult;
  * type, and those that depend on each other also come up together.
  */
 final class RandomSettings {
-  static final String TABLES = "agent/src/main/resources/io/nodeprime/source/spec/";
+  static final String TABLES = "core/src/main/resources/io/nodeprime/source/spec/";
 
   /** One set. The host's part has only what its kubelet takes. */
   record Case(Map<String, Object> host, Map<String, Object> config, List<String> flags) {}

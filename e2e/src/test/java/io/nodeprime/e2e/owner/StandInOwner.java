@@ -5,7 +5,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.TaintBuilder;
 import io.nodeprime.e2e.harness.Documents;
 import io.nodeprime.e2e.harness.TestMachine;
-import io.nodeprime.machineclass.Taint;
+import io.nodeprime.model.Taint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.nodeprime.e2e.owner;
 import io.fabric8.kubernetes.api.model.Node;
 import io.nodeprime.e2e.harness.Documents;
 import io.nodeprime.e2e.harness.TestMachine;
-import io.nodeprime.machineclass.Taint;
+import io.nodeprime.model.Taint;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

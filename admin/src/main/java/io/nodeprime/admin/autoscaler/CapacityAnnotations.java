@@ -1,0 +1,104 @@
+package io.nodeprime.admin.autoscaler;
+
+import io.nodeprime.document.Value;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
+import io.nodeprime.model.NodeTemplate;
+import io.nodeprime.model.NodeTemplate.Owner;
+import io.nodeprime.model.Taint;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * A class as the annotations that Cluster Autoscaler reads on a Cluster API MachineDeployment, and
+ * its {@code minReadySeconds}, in the form of a merge patch.
+ */
+public final class CapacityAnnotations {
+  static final String LABELS = NodeTemplate.CAPACITY + "labels";
+  static final String TAINTS = NodeTemplate.CAPACITY + "taints";
+  private static final String GPU_TYPE = NodeTemplate.CAPACITY + "gpu-type";
+  private static final String DRA_DRIVER = NodeTemplate.CAPACITY + "dra-driver";
+  private static final String GPU_COUNT = NodeTemplate.CAPACITY + "gpu-count";
+  private static final String CPU = NodeTemplate.CAPACITY + "cpu";
+  private static final String MEMORY = NodeTemplate.CAPACITY + "memory";
+
+  private CapacityAnnotations() {}
+
+  public static Briefing of(MachineClass machineClass) {
+    BriefingDraft briefing = new BriefingDraft(machineClass);
+    TaintFlags.note(machineClass, briefing);
+    if (briefing.hint(CPU).isEmpty() || briefing.hint(MEMORY).isEmpty()) {
+      briefing.note(
+          "Unless the machine template reports status.capacity, also set "
+              + CPU
+              + " and "
+              + MEMORY
+              + ".");
+    }
+    // Each annotation is replaced whole, so it repeats what the pool has beyond the class.
+    Optional<NodeTemplate> given =
+        machineClass
+            .provenance()
+            .template()
+            .filter(template -> template.owner() == Owner.CLUSTER_API);
+    Map<String, String> labels = new TreeMap<>(given.map(NodeTemplate::labels).orElse(Map.of()));
+    labels.entrySet().removeIf(label -> Names.keyProblem(label.getKey()).isPresent());
+    labels.putAll(NewNode.releasedLabels(machineClass));
+    GpuLabel.add(GpuLabel.CLUSTER_API, labels, machineClass, briefing);
+    List<Taint> taints = new ArrayList<>(given.map(NodeTemplate::taints).orElse(List.of()));
+    taints.removeIf(
+        taint ->
+            NewNode.hasSlot(machineClass.registrationTaints(), taint)
+                || NewNode.hasSlot(machineClass.retiredTaints(), taint));
+    taints.addAll(NewNode.permanentTaints(machineClass));
+
+    Map<String, String> annotations = new TreeMap<>();
+    annotations.put(LABELS, labelList(labels));
+    if (!taints.isEmpty() || briefing.hint(TAINTS).isPresent()) {
+      annotations.put(
+          TAINTS, taints.stream().sorted().map(Taint::toString).collect(Collectors.joining(",")));
+    }
+    addDevice(annotations, briefing);
+    Value.Mapping patch = Value.object("metadata", Map.of("annotations", annotations));
+    return briefing.finish(RollingUpdate.addedTo(patch, machineClass, briefing));
+  }
+
+  static String labelList(Map<String, String> labels) {
+    return labels.entrySet().stream()
+        .map(label -> label.getKey() + "=" + label.getValue())
+        .collect(Collectors.joining(","));
+  }
+
+  /** The annotations have room for one extended resource or DRA driver, be it a GPU or not. */
+  private static void addDevice(Map<String, String> annotations, BriefingDraft briefing) {
+    Map<String, BigDecimal> drivers = briefing.draDevices();
+    Map<String, BigDecimal> devices = briefing.resources();
+    devices.keySet().removeIf(name -> !name.contains("/"));
+    devices.putAll(drivers);
+    Optional<String> chosen =
+        briefing
+            .hint(GPU_TYPE)
+            .or(() -> briefing.hint(DRA_DRIVER))
+            .or(
+                () ->
+                    devices.keySet().stream()
+                        .min(Comparator.comparing(name -> !name.contains("gpu"))));
+    devices.forEach(
+        (name, least) -> {
+          if (chosen.equals(Optional.of(name))) {
+            annotations.put(drivers.containsKey(name) ? DRA_DRIVER : GPU_TYPE, name);
+            briefing.amount(annotations, GPU_COUNT, name, least);
+          } else {
+            briefing.warn(
+                "%s is left out, as the annotations hold one kind of device; if pods ask for it, keep the pool's minimum size above 0"
+                    .formatted(name));
+          }
+        });
+  }
+}

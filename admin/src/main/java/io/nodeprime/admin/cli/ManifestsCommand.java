@@ -1,0 +1,155 @@
+package io.nodeprime.admin.cli;
+
+import io.nodeprime.admin.manifests.ClassRisks;
+import io.nodeprime.admin.manifests.ManifestObject;
+import io.nodeprime.admin.manifests.Manifests;
+import io.nodeprime.admin.publish.Amount;
+import io.nodeprime.cli.ClassOptions;
+import io.nodeprime.cli.Exit;
+import io.nodeprime.cli.Usage;
+import io.nodeprime.host.Root;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.source.published.MachinePart;
+import io.nodeprime.source.published.Revision;
+import io.nodeprime.source.published.Rollout;
+import io.nodeprime.template.Templates;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    description =
+        "Print the cluster's one-time grant and the published classes, for GitOps or kubectl apply -f -.")
+final class ManifestsCommand implements Callable<Integer> {
+  enum Part {
+    POLICIES,
+    GRANTS,
+    CLASSES,
+    SHARED,
+    POOL
+  }
+
+  @Spec CommandSpec spec;
+  @Mixin ClassOptions classes;
+  @Mixin PublishingOptions publishing;
+
+  @Option(
+      names = "--admission",
+      description =
+          "Add a MutatingAdmissionPolicy that puts fixed annotations and taints on each Node as it is created.")
+  boolean admission;
+
+  @Mixin AdmissionVersionOption admissionVersion;
+
+  @Option(
+      names = "--only",
+      paramLabel = "PART",
+      split = ",",
+      description = {
+        "shared: what all classes share; needs no -c. pool: the given classes' own objects.",
+        "policies: to apply them first. grants: all the rest. classes: for clusters whose agents use --taint-kubeconfig.",
+        "One of each line can be combined, as in pool,policies."
+      })
+  List<Part> only = new ArrayList<>();
+
+  @Option(
+      names = "--to",
+      paramLabel = "N%",
+      description =
+          "Give the new classes to about this share of the nodes, and those of --from to the rest.")
+  @Nullable String to;
+
+  @Option(
+      names = "--from",
+      paramLabel = "FILE",
+      description = "The classes that are published now, as for -c.")
+  List<Path> from = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException {
+    List<Part> scopes =
+        only.stream().filter(part -> part == Part.SHARED || part == Part.POOL).toList();
+    if (scopes.size() > 1 || only.size() - scopes.size() > 1) {
+      throw Usage.error(
+          spec, "--only takes one of shared and pool, and one of policies, grants and classes");
+    }
+    if ((to == null) != from.isEmpty()) {
+      throw Usage.error(spec, "--to and --from go together");
+    }
+    Manifests manifests =
+        new Manifests(
+            new Templates(Root.SYSTEM), only.contains(Part.SHARED) ? List.of() : rollouts());
+    boolean grants = !only.contains(Part.POLICIES) && !only.contains(Part.CLASSES);
+    String yaml =
+        (only.contains(Part.CLASSES) || only.contains(Part.GRANTS) ? "" : manifests.policies())
+            + (only.contains(Part.POLICIES) ? "" : manifests.publishedClasses())
+            + (grants ? manifests.grant() + manifests.lane() : "")
+            + (admission ? manifests.admission(admissionVersion.text()) : "");
+    if (only.contains(Part.POOL)) {
+      yaml =
+          ManifestObject.split(yaml).stream()
+              .filter(each -> !each.isShared())
+              .map(ManifestObject::text)
+              .collect(Collectors.joining());
+    }
+    spec.commandLine().getOut().print(yaml);
+    return Exit.DONE;
+  }
+
+  private List<Rollout> rollouts() {
+    PrintWriter err = spec.commandLine().getErr();
+    long threshold = threshold();
+    List<MachineClass> wanted = classes.all(err).list();
+    publishing.check(wanted, !only.contains(Part.CLASSES), err);
+    List<MachineClass> old = from.isEmpty() ? List.of() : classes.over(from).all(err).list();
+    List<Rollout> rollouts = new ArrayList<>();
+    for (MachineClass each : wanted) {
+      Optional<MachineClass> before =
+          old.stream().filter(other -> other.name().equals(each.name())).findFirst();
+      if (before.isEmpty() && !from.isEmpty()) {
+        throw Usage.error(
+            spec,
+            "--from has no class "
+                + each.name()
+                + ", so all its nodes would change at once; give its old file too, or leave it out with --class");
+      }
+      Set<String> fields =
+          before
+              .map(other -> MachinePart.of(each).changesFrom(MachinePart.of(other)))
+              .orElse(MachinePart.of(each).checksums().keySet());
+      if (!fields.isEmpty() && !only.contains(Part.POLICIES)) {
+        err.println("note: " + ClassRisks.needsNewMachines(each.name(), fields));
+      }
+      Revision revision = Revision.of(each);
+      rollouts.add(
+          before
+              .map(Revision::of)
+              .filter(other -> !other.id().equals(revision.id()))
+              .map(other -> Rollout.of(other).staging(revision, false).at(threshold))
+              .orElse(Rollout.of(revision)));
+    }
+    return rollouts;
+  }
+
+  private long threshold() {
+    Amount share = Usage.parse(spec, "--to", to == null ? "0%" : to, Amount::parse);
+    if (!share.percent()) {
+      throw Usage.error(
+          spec,
+          "--to needs a share here, such as 10%, since the nodes are not known; publish takes a number");
+    }
+    return Rollout.ALL * share.number() / 100;
+  }
+}

@@ -1,0 +1,64 @@
+package io.nodeprime.admin.cli;
+
+import io.nodeprime.admin.publish.Remover;
+import io.nodeprime.cli.Exit;
+import io.nodeprime.cli.Usage;
+import io.nodeprime.host.Root;
+import io.nodeprime.model.Names;
+import io.nodeprime.template.Templates;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    description = {
+      "Take a class, or all of nodeprime, out of a cluster and off its Nodes.",
+      "Stop the agents of those nodes first."
+    })
+final class UnpublishCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin ClusterOptions cluster;
+  @Mixin ConsentOptions consent;
+
+  @Option(names = "--class", paramLabel = "NAME", description = "The class to remove.")
+  @Nullable String name;
+
+  @Option(names = "--all", description = "Remove every class, and what they share.")
+  boolean all;
+
+  @Option(
+      names = "--drop-taints",
+      description =
+          "Take the classes' permanent taints off the Nodes too, and not only the startup taint.")
+  boolean dropTaints;
+
+  @Override
+  public Integer call() throws IOException {
+    if (all == (name != null)) {
+      throw Usage.error(spec, "give either --class NAME or --all");
+    }
+    Optional<String> only = Optional.ofNullable(name);
+    Optional<String> problem = only.flatMap(Names::classNameProblem);
+    if (problem.isPresent()) {
+      throw Usage.error(spec, "--class: " + problem.get());
+    }
+    return cluster
+        .login()
+        .run(
+            client -> {
+              Remover remover =
+                  new Remover(
+                      client, new Templates(Root.SYSTEM), only, dropTaints, consent.progress(spec));
+              if (consent.mayWrite(remover.dangers(), spec)) {
+                remover.run();
+              }
+              return Exit.DONE;
+            });
+  }
+}

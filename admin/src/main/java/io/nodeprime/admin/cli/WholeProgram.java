@@ -1,0 +1,37 @@
+package io.nodeprime.admin.cli;
+
+import io.nodeprime.admin.autoscaler.TemplateGaps;
+import io.nodeprime.admin.manifests.ClassRisks;
+import io.nodeprime.admin.manifests.GateRisks;
+import io.nodeprime.cli.AdminCommands;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.problem.Problem;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Adds the commands for laptops and pipelines to those of a node. */
+public final class WholeProgram implements AdminCommands {
+  @Override
+  public List<Class<?>> offline() {
+    return List.of(
+        ConvertCommand.class,
+        SchemaCommand.class,
+        UserdataCommand.class,
+        ManifestsCommand.class,
+        AutoscalerCommand.class,
+        WorkloadCommand.class,
+        FitCommand.class);
+  }
+
+  @Override
+  public List<Class<?>> online() {
+    return List.of(PublishCommand.class, NodesCommand.class, UnpublishCommand.class);
+  }
+
+  @Override
+  public List<Problem> check(List<MachineClass> classes) {
+    return Stream.of(ClassRisks.tooLarge(classes), TemplateGaps.of(classes), GateRisks.of(classes))
+        .flatMap(List::stream)
+        .toList();
+  }
+}

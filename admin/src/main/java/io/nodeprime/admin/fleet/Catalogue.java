@@ -1,0 +1,73 @@
+package io.nodeprime.admin.fleet;
+
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.node.NodeView;
+import io.nodeprime.problem.BadInputException;
+import io.nodeprime.source.published.Revision;
+import io.nodeprime.source.published.Rollout;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The classes that are published and those in the files, and which of them a Node is held to. */
+final class Catalogue {
+  private final Map<String, Expectation> files = new HashMap<>();
+  private final Map<String, Rollout> rollouts = new HashMap<>();
+  private final Map<Revision, Expectation> revisions = new HashMap<>();
+  private final List<String> warnings = new ArrayList<>();
+
+  /** A damaged ConfigMap costs a warning, and its class counts as not published. */
+  Catalogue(List<MachineClass> given, Map<String, Map<String, String>> configMaps) {
+    given.forEach(file -> files.put(file.name(), Expectation.of(file)));
+    new TreeMap<>(configMaps).forEach(this::add);
+  }
+
+  private void add(String name, Map<String, String> data) {
+    try {
+      Rollout rollout = Rollout.read(name, data);
+      List<Expectation> inForce =
+          rollout.inForce().stream()
+              .map(revision -> revisions.computeIfAbsent(revision, Expectation::of))
+              .toList();
+      rollouts.put(name, rollout);
+      Expectation file = files.get(name);
+      if (file != null && inForce.stream().noneMatch(each -> entries(each).equals(entries(file)))) {
+        warnings.add(
+            "class %s in the files is not what is published, and Nodes with its label are compared with what is published; 'nodeprime publish --dry-run' shows the difference"
+                .formatted(name));
+      }
+    } catch (BadInputException damaged) {
+      warnings.add(
+          "the published class %s is unreadable, so its nodes are not compared with it: %s"
+              .formatted(name, Printable.line(damaged.firstError(), 300)));
+    }
+  }
+
+  /** A Node with the class's label follows the cluster. Only the files speak for any other. */
+  Optional<Expectation> expectedOf(NodeView node, String className, AgentWord word) {
+    Rollout rollout = rollouts.get(className);
+    if (rollout == null || !className.equals(node.labels().get(MachineClass.CLASS_LABEL))) {
+      return Optional.ofNullable(files.get(className));
+    }
+    // An agent that notes no revision takes no part in waves.
+    return Optional.ofNullable(
+        revisions.get(
+            word.revision().isEmpty() ? rollout.current() : rollout.forNode(node.name())));
+  }
+
+  Optional<Rollout> rolloutOf(String className) {
+    return Optional.ofNullable(rollouts.get(className));
+  }
+
+  List<String> warnings() {
+    return warnings;
+  }
+
+  private static PublishedClass entries(Expectation expected) {
+    return expected.content().in("", Optional.empty(), Optional.empty());
+  }
+}

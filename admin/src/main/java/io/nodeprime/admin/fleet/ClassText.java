@@ -1,0 +1,210 @@
+package io.nodeprime.admin.fleet;
+
+import io.nodeprime.admin.fleet.ReleaseTimes.GateSpread;
+import io.nodeprime.admin.scheduling.NodeTaint;
+import io.nodeprime.admin.scheduling.Placement;
+import io.nodeprime.model.Durations;
+import io.nodeprime.problem.Wording;
+import io.nodeprime.source.published.Rollout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** One class's part of the text. */
+final class ClassText {
+  /** Where a cause starts, after its state and its count. */
+  private static final String INDENT = " ".repeat(18);
+
+  private static final int MOST_NAMES = 6;
+  private static final int MOST_VERSIONS = 3;
+
+  private final ClassGroup group;
+  private final FleetReport report;
+
+  /** In each state, the sets of nodes whose causes are alike, largest first. */
+  private final Map<NodeState, List<List<FleetNode>>> alike = new EnumMap<>(NodeState.class);
+
+  ClassText(ClassGroup group, FleetReport report) {
+    this.group = group;
+    this.report = report;
+    Map<List<Object>, List<FleetNode>> byShape = new LinkedHashMap<>();
+    for (FleetNode node : group.nodes()) {
+      byShape
+          .computeIfAbsent(
+              List.of(node.state(), CauseShape.of(node.cause(), node.name())),
+              unused -> new ArrayList<>())
+          .add(node);
+    }
+    byShape.values().stream()
+        .sorted(Comparator.comparing(nodes -> -nodes.size()))
+        .forEach(
+            nodes ->
+                alike.computeIfAbsent(nodes.get(0).state(), none -> new ArrayList<>()).add(nodes));
+  }
+
+  /** With at most about {@code detail} items in each list, and longer lines for more detail. */
+  List<String> lines(int detail) {
+    List<String> lines = new ArrayList<>();
+    lines.add("");
+    lines.add(title() + ": " + Wording.count(group.nodes().size(), "node"));
+    alike.forEach((state, sets) -> lines.addAll(state(state, sets, detail)));
+    lines.addAll(pods(detail));
+    group.times().ifPresent(times -> lines.addAll(times(times, detail)));
+    String rolling =
+        group.rollout().flatMap(Rollout::next).map(next -> "; rolling out " + next.id()).orElse("");
+    tally(node -> node.word().revision(), FleetNode::isBehindOnRevision)
+        .ifPresent(text -> lines.add("  revision " + text + rolling));
+    tally(node -> node.word().version(), report::isBehindOnAgent)
+        .ifPresent(text -> lines.add("  agent " + text));
+    int width = FleetText.COLUMNS * Math.min(detail, 4);
+    return lines.stream().map(line -> Printable.line(line, width)).toList();
+  }
+
+  /** All of it on one line. */
+  String folded() {
+    long behind =
+        group.nodes().stream()
+            .filter(node -> node.isBehindOnRevision() || report.isBehindOnAgent(node))
+            .count();
+    int pods = group.misplaced().size();
+    return Printable.line(
+        title()
+            + ": "
+            + FleetReport.statesInWords(group.nodes())
+            + (pods == 0 ? "" : "; " + Wording.count(pods, "misplaced pod"))
+            + (behind == 0 ? "" : "; " + behind + " behind")
+            + group.times().map(times -> "; release " + spread(times.release())).orElse("")
+            + group
+                .times()
+                .flatMap(ReleaseTimes::dominant)
+                .map(gate -> ", mostly " + gate.name())
+                .orElse(""),
+        FleetText.COLUMNS);
+  }
+
+  private String title() {
+    return group.name().map(name -> "class " + name).orElse("no class");
+  }
+
+  private static List<String> state(NodeState state, List<List<FleetNode>> sets, int detail) {
+    List<String> lines = new ArrayList<>();
+    for (List<FleetNode> nodes : sets.subList(0, Math.min(sets.size(), detail))) {
+      List<String> rows = cause(nodes, detail);
+      lines.add(row(state, nodes.size(), rows.get(0)));
+      rows.stream().skip(1).forEach(text -> lines.add(INDENT + text));
+    }
+    List<FleetNode> rest = sets.stream().skip(detail).flatMap(List::stream).toList();
+    if (!rest.isEmpty()) {
+      String causes = Wording.count(sets.size() - detail, "other cause");
+      lines.add(row(state, rest.size(), causes + ", on " + names(rest, 2)));
+    }
+    return lines;
+  }
+
+  /** The first node's own words stand for all of them. */
+  private static List<String> cause(List<FleetNode> nodes, int detail) {
+    List<String> cause = nodes.get(0).cause();
+    List<String> rows = new ArrayList<>(cause.subList(0, Math.min(cause.size(), detail)));
+    List<String> notes = new ArrayList<>();
+    if (cause.size() > detail) {
+      notes.add("and " + (cause.size() - detail) + " more");
+    }
+    boolean differ = nodes.stream().anyMatch(node -> !node.cause().equals(cause));
+    String names = names(nodes, Math.min(detail + 1, MOST_NAMES));
+    notes.add(cause.isEmpty() ? names : (differ ? "much the same on " : "on ") + names);
+    rows.add(String.join(", ", notes));
+    return rows;
+  }
+
+  private static String row(NodeState state, int count, String text) {
+    return "  %-9s %4s  %s".formatted(state, count, text);
+  }
+
+  private List<String> pods(int detail) {
+    List<MisplacedPod> pods = group.misplaced();
+    if (pods.isEmpty()) {
+      boolean guarded = group.nodes().stream().anyMatch(node -> !node.classTaints().isEmpty());
+      return report.hasSeenPods() && guarded ? List.of("  no misplaced pods") : List.of();
+    }
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "  %s, which the class's taints would have kept off%s:"
+            .formatted(
+                Wording.count(pods.size(), "misplaced pod"),
+                pods.size() > detail ? "; the first " + detail : ""));
+    pods.stream().limit(detail).forEach(pod -> lines.add("    " + pod(pod)));
+    return lines;
+  }
+
+  private static String pod(MisplacedPod pod) {
+    List<String> taints = pod.untolerated().stream().map(NodeTaint::toString).toList();
+    return "%s/%s on %s".formatted(pod.namespace(), pod.name(), pod.node())
+        + (taints.isEmpty() ? "" : " does not tolerate " + String.join(", ", taints))
+        + pod.evictedAfter()
+            .map(delay -> "; adding the taints would evict it " + Placement.when(delay))
+            .orElse("");
+  }
+
+  private static List<String> times(ReleaseTimes times, int detail) {
+    List<String> lines = new ArrayList<>();
+    int all = times.release().nodes();
+    lines.add(
+        "  time to release: %s, over %s"
+                .formatted(spread(times.release()), Wording.count(all, "node"))
+            + (times.dominant().isEmpty() ? "; most of it was not spent on gates" : ""));
+    List<GateSpread> gates = times.gates().subList(0, Math.min(times.gates().size(), 2 * detail));
+    for (GateSpread gate : gates) {
+      lines.add(
+          "    %s: %s".formatted(gate.name(), spread(gate.times()))
+              + (times.dominant().equals(Optional.of(gate))
+                  ? "; dominates, as the last to pass on " + gate.lastOn() + " of " + all
+                  : ""));
+    }
+    if (gates.size() < times.gates().size()) {
+      lines.add("    and " + Wording.count(times.gates().size() - gates.size(), "more gate"));
+    }
+    return lines;
+  }
+
+  /** {@code a on 40, b on 2; behind: x, y}. Empty if no node notes such a value. */
+  private Optional<String> tally(
+      Function<FleetNode, Optional<String>> value, Predicate<FleetNode> isBehind) {
+    Map<String, Long> counts =
+        group.nodes().stream()
+            .flatMap(node -> value.apply(node).stream())
+            .collect(Collectors.groupingBy(text -> text, TreeMap::new, Collectors.counting()));
+    List<String> values =
+        counts.entrySet().stream()
+            .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+            .map(count -> count.getKey() + " on " + count.getValue())
+            .toList();
+    List<FleetNode> behind = group.nodes().stream().filter(isBehind).toList();
+    return Optional.of(
+            Printable.some(values, MOST_VERSIONS)
+                + (behind.isEmpty() ? "" : "; " + behind.size() + " behind: " + names(behind, 3)))
+        .filter(unused -> !values.isEmpty());
+  }
+
+  private static String names(List<FleetNode> nodes, int most) {
+    return Printable.some(nodes.stream().map(FleetNode::name).toList(), most);
+  }
+
+  private static String spread(Spread times) {
+    return "median " + rounded(times.median()) + ", p95 " + rounded(times.p95());
+  }
+
+  private static String rounded(Duration time) {
+    long step = time.toMinutes() > 0 ? 1000 : 100;
+    long millis = (time.toMillis() + step / 2) / step * step;
+    return Durations.format(Duration.ofMillis(millis));
+  }
+}

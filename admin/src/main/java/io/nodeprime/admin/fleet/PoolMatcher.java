@@ -1,0 +1,197 @@
+package io.nodeprime.admin.fleet;
+
+import io.nodeprime.agent.render.platform.Platforms;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.node.NodeView;
+import io.nodeprime.source.pool.Pools;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Finds each Node's class: by nodeprime's label, else by the name that the pool's owner left on it,
+ * else by the labels of the one class in the files that it fits.
+ */
+final class PoolMatcher {
+  /**
+   * Cluster API annotates a Node with its MachineSet, which is named DEPLOYMENT-SUFFIX:
+   * https://github.com/kubernetes-sigs/cluster-api/blob/036ccaed9023a0e2674eba3b319ac70bb33b2199/internal/controllers/machine/machine_controller_noderef.go
+   */
+  private static final String CAPI_OWNER = "cluster.x-k8s.io/owner-name";
+
+  private static final String CAPI_OWNER_KIND = "cluster.x-k8s.io/owner-kind";
+  private static final String CAPI_CLUSTER = "cluster.x-k8s.io/cluster-name";
+
+  /**
+   * MCM labels a Node with its Machine, which is named DEPLOYMENT-HASH-SUFFIX:
+   * https://github.com/gardener/machine-controller-manager/blob/09e8cc7867d5b371b686fc3eb7ae37c31bd79f8f/pkg/controller/deployment_sync.go
+   */
+  private static final String MCM_MACHINE = "node.gardener.cloud/machine-name";
+
+  private static final Pattern SUFFIX = Pattern.compile("-[a-z0-9]{5,10}$");
+
+  /** A generated name keeps this much of its base, and then has five random characters. */
+  private static final int LONGEST_BASE = 58;
+
+  /**
+   * A name of its pool that a Node bears.
+   *
+   * @param suffixes how many generated parts may follow the pool's own name
+   */
+  private record PoolName(String key, String value, int suffixes) {
+    @Override
+    public String toString() {
+      return key + "=" + Printable.line(value, 253);
+    }
+  }
+
+  private final Map<String, MachineClass> classes = new TreeMap<>();
+
+  /** The classes that some Node names, so that a Node which names another pool is not theirs. */
+  private final Set<String> named = new HashSet<>();
+
+  PoolMatcher(List<MachineClass> files, List<NodeView> nodes) {
+    files.forEach(each -> classes.put(each.name(), each));
+    nodes.forEach(node -> byName(node).flatMap(Membership::className).ifPresent(named::add));
+  }
+
+  Membership match(NodeView node) {
+    String own = node.labels().getOrDefault(MachineClass.CLASS_LABEL, "");
+    if (!own.isEmpty()) {
+      return Membership.of(own, MachineClass.CLASS_LABEL + "=" + own);
+    }
+    return classes.isEmpty() ? Membership.none("") : byName(node).orElseGet(() -> byLabels(node));
+  }
+
+  private Optional<Membership> byName(NodeView node) {
+    for (PoolName pool : poolNames(node)) {
+      Optional<MachineClass> found = classOf(pool).filter(each -> isOwnedAlike(each, node));
+      if (found.isPresent()) {
+        return Optional.of(Membership.of(found.get().name(), pool.toString()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<MachineClass> classOf(PoolName pool) {
+    String name = pool.value();
+    // A cloud's own name for a Cluster API MachinePool need not be the MachinePool's.
+    List<MachineClass> owned =
+        classes.values().stream()
+            .filter(
+                each ->
+                    Optional.of(pool.value())
+                        .equals(each.provenance().ownerLabels().get(pool.key())))
+            .toList();
+    if (owned.size() == 1) {
+      return Optional.of(owned.get(0));
+    }
+    for (int cut = 0; cut <= pool.suffixes(); cut++) {
+      MachineClass found = classes.get(Pools.className(name));
+      if (found != null) {
+        return Optional.of(found);
+      }
+      name = SUFFIX.matcher(name).replaceFirst("");
+    }
+    if (pool.suffixes() == 0 || pool.value().length() != LONGEST_BASE + 5) {
+      return Optional.empty();
+    }
+    // The base was cut short, in the pool's name or in the hash that follows it.
+    String base = pool.value().substring(0, LONGEST_BASE);
+    String unhashed = pool.suffixes() > 1 ? base.replaceFirst("-[a-z0-9]{1,5}$", "") : base;
+    List<MachineClass> fitting =
+        classes.values().stream()
+            .filter(each -> (each.name() + "-").startsWith(base) || each.name().equals(unhashed))
+            .toList();
+    return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
+  }
+
+  private Membership byLabels(NodeView node) {
+    List<PoolName> pools = poolNames(node);
+    List<String> fitting =
+        classes.values().stream()
+            .filter(each -> pools.isEmpty() || !named.contains(each.name()))
+            .filter(each -> isOwnedAlike(each, node) && hasLabelsOf(each, node))
+            .map(MachineClass::name)
+            .toList();
+    if (fitting.size() == 1) {
+      return Membership.of(fitting.get(0), "the class's own labels");
+    }
+    if (fitting.size() > 1) {
+      return Membership.none("it has the labels of several classes, " + Printable.some(fitting, 5));
+    }
+    return Membership.none(
+        pools.isEmpty()
+            ? "it names no pool, and has the labels of no class in the files"
+            : "its pool is not in the files: " + pools.get(0));
+  }
+
+  /** An EKS node group and a Karpenter NodePool, for one, may both be called "default". */
+  private static boolean isOwnedAlike(MachineClass candidate, NodeView node) {
+    Map<String, Optional<String>> given = new HashMap<>(candidate.provenance().ownerLabels());
+    given.keySet().retainAll(Platforms.POOL_LABELS);
+    given.values().removeIf(Optional::isEmpty);
+    return given.isEmpty()
+        || given.entrySet().stream()
+            .anyMatch(label -> label.getValue().get().equals(node.labels().get(label.getKey())));
+  }
+
+  /**
+   * The Node must have every label that a kubelet can register with; the reserved ones come late,
+   * and may be just what it lacks. A zone, an architecture or a label that all classes share is not
+   * enough by itself.
+   */
+  private static boolean hasLabelsOf(MachineClass candidate, NodeView node) {
+    boolean telling = false;
+    for (Map.Entry<String, String> label : candidate.labels().entrySet()) {
+      String key = label.getKey();
+      Provenance.Entry entry = Provenance.Entry.label(key);
+      if (candidate.provenance().isPerInstance(entry)) {
+        continue;
+      }
+      boolean has = label.getValue().equals(node.labels().get(key));
+      boolean reserved = Names.isReservedLabel(key);
+      if (!has && !reserved) {
+        return false;
+      }
+      boolean common =
+          candidate.provenance().isShared(entry)
+              || (!reserved && Names.isUnder(key, "kubernetes.io"));
+      telling |= has && !common;
+    }
+    return telling;
+  }
+
+  private static List<PoolName> poolNames(NodeView node) {
+    List<PoolName> names = new ArrayList<>();
+    for (String key : Platforms.POOL_LABELS) {
+      names.add(new PoolName(key, node.labels().getOrDefault(key, ""), 0));
+    }
+    String owner = node.annotation(CAPI_OWNER);
+    int suffixes = node.annotation(CAPI_OWNER_KIND).equals("MachinePool") ? 0 : 1;
+    names.add(new PoolName(CAPI_OWNER, owner, suffixes));
+    // A topology names what it makes CLUSTER-WORKERS-RANDOM.
+    Matcher made =
+        Pattern.compile(
+                Pattern.quote(node.annotation(CAPI_CLUSTER))
+                    + "-(.+)(?:-[a-z0-9]{5}){"
+                    + (suffixes + 1)
+                    + "}")
+            .matcher(owner);
+    if (made.matches()) {
+      names.add(new PoolName(CAPI_OWNER, made.group(1), 0));
+    }
+    names.add(new PoolName(MCM_MACHINE, node.labels().getOrDefault(MCM_MACHINE, ""), 2));
+    names.removeIf(name -> name.value().isEmpty());
+    return names;
+  }
+}

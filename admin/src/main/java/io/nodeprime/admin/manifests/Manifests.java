@@ -1,0 +1,210 @@
+package io.nodeprime.admin.manifests;
+
+import io.nodeprime.model.Delegate;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
+import io.nodeprime.model.Provenance.Kind;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.Startup;
+import io.nodeprime.model.Taint;
+import io.nodeprime.source.published.PublishedClasses;
+import io.nodeprime.source.published.Revision;
+import io.nodeprime.source.published.Rollout;
+import io.nodeprime.template.Cel;
+import io.nodeprime.template.Templates;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/**
+ * The YAML that sets a cluster up for some classes. An object is either the same for every class or
+ * named after one, so applying one class's output leaves the others as they are.
+ */
+public record Manifests(Templates templates, List<Rollout> classes) {
+  /** How the names of a class's own policies and roles start. */
+  public static final String CLASS_PREFIX = "nodeprime-class-";
+
+  private static final Map<String, String> NAMES =
+      Map.of(
+          "delegate",
+          Delegate.USER,
+          "policy",
+          Delegate.POLICY,
+          "request",
+          Delegate.REQUEST,
+          "owned",
+          Delegate.OWNED,
+          "namespace",
+          Delegate.NAMESPACE,
+          "unhealthy",
+          Startup.UNHEALTHY_TAINT.toString(),
+          "classLabel",
+          MachineClass.CLASS_LABEL);
+
+  /** The API server takes an expression of up to 100,000 characters. */
+  private static final int LONGEST_BATCH = 90_000;
+
+  /** The policies that limit the delegate user. They must be in force before it is granted. */
+  public String policies() throws IOException {
+    StringBuilder out = new StringBuilder(fill("cluster-policies", Map.of()));
+    for (Rollout each : classes) {
+      out.append(fill("class-policy", Map.of("name", each.className(), "lists", allowances(each))));
+    }
+    return out.toString();
+  }
+
+  /** The classes' ConfigMaps, and the nodes' right to read them. */
+  public String publishedClasses() throws IOException {
+    List<Map<String, Object>> published = new ArrayList<>();
+    for (Rollout each : classes) {
+      Map<String, List<String>> more = new LinkedHashMap<>();
+      each.data().forEach((key, text) -> more.put(key, text.lines().toList()));
+      more.remove(PublishedClasses.KEY);
+      published.add(
+          Map.of(
+              "name",
+              each.className(),
+              "lines",
+              each.current().text().lines().toList(),
+              "more",
+              more));
+    }
+    return fill("published-classes", Map.of("classes", published, "key", PublishedClasses.KEY));
+  }
+
+  /** The roles that let nodes use the delegate for these classes. */
+  public String grant() throws IOException {
+    return fill(
+        "delegate-grant", Map.of("names", classes.stream().map(Rollout::className).toList()));
+  }
+
+  /** The delegate's own queue in the API server. */
+  public String lane() throws IOException {
+    return fill("lane", Map.of());
+  }
+
+  /**
+   * The policies that put fixed annotations and taints on a Node as it is created. During a rollout
+   * they add only what both revisions have.
+   */
+  public String admission(String apiVersion) throws IOException {
+    StringBuilder out = new StringBuilder();
+    for (Rollout each : classes) {
+      List<PublishedClass> revisions = each.inForce().stream().map(Revision::read).toList();
+      List<Map<String, String>> annotations = new ArrayList<>();
+      for (Map.Entry<String, String> entry :
+          inAll(revisions, one -> new TreeMap<>(one.annotations()).entrySet())) {
+        String path = "/metadata/annotations/" + entry.getKey().replace("/", "~1");
+        annotations.add(Map.of("path", Cel.quote(path), "value", Cel.quote(entry.getValue())));
+      }
+      List<Map<String, String>> taints =
+          inAll(revisions, PublishedClass::taints).stream().map(Taint::fields).toList();
+      taints.forEach(fields -> fields.replaceAll((name, text) -> Cel.quote(text)));
+      Map<String, ?> model =
+          Map.of(
+              "name",
+              each.className(),
+              "version",
+              apiVersion,
+              "annotations",
+              annotations,
+              "annotationBatches",
+              batches(annotations),
+              "taints",
+              taints);
+      out.append(fill("admission", model));
+    }
+    return out.toString();
+  }
+
+  /** Lists that each fit one expression. An annotation that fits none is left to the agent. */
+  private static List<List<Map<String, String>>> batches(List<Map<String, String>> annotations) {
+    List<List<Map<String, String>>> batches = new ArrayList<>();
+    // A policy must have a mutation, even if it has nothing to add.
+    batches.add(new ArrayList<>());
+    int room = LONGEST_BATCH;
+    for (Map<String, String> annotation : annotations) {
+      int length =
+          "JSONPatch{op: 'add', path: , value: }, ".length()
+              + String.join("", annotation.values()).length();
+      if (length <= LONGEST_BATCH) {
+        if (length > room) {
+          batches.add(new ArrayList<>());
+          room = LONGEST_BATCH;
+        }
+        batches.get(batches.size() - 1).add(annotation);
+        room -= length;
+      }
+    }
+    return batches;
+  }
+
+  /**
+   * The class as CEL lists, in the policy itself, so that editing a ConfigMap grants nothing.
+   * During a rollout a node may have what either revision lists, and must keep what both do.
+   */
+  private static Map<String, String> allowances(Rollout rollout) {
+    List<PublishedClass> revisions = rollout.inForce().stream().map(Revision::read).toList();
+    List<Taint> startup = new ArrayList<>(List.of(Startup.DEFAULT_TAINT));
+    rollout
+        .inForce()
+        .forEach(
+            each -> each.machinePart().ifPresent(part -> startup.addAll(part.startupTaints())));
+    Map<String, String> lists = new LinkedHashMap<>();
+    lists.put("taints", list(inAny(revisions, PublishedClass::taints)));
+    lists.put("anyValueSlots", list(inAny(revisions, one -> one.perInstance(Kind.TAINT))));
+    lists.put("permanentSlots", list(inAll(revisions, PublishedClass::taintSlots)));
+    lists.put("startupTaints", list(startup));
+    lists.put("startupSlots", list(startup.stream().map(Taint::slot).toList()));
+    List<Object> retired = new ArrayList<>(inAny(revisions, PublishedClass::retiredTaints));
+    retired.addAll(rollout.dropped().words(true));
+    lists.put("retiredTaints", list(retired));
+    lists.put("retiredSlots", list(rollout.dropped().words(false)));
+    lists.put(
+        "labels",
+        list(
+            inAny(
+                revisions,
+                one ->
+                    one.allLabels().entrySet().stream()
+                        .filter(label -> Names.isReservedLabel(label.getKey()))
+                        .map(label -> label.getKey() + "=" + label.getValue())
+                        .toList())));
+    lists.put("anyValueKeys", list(inAny(revisions, one -> reserved(one.perInstance(Kind.LABEL)))));
+    lists.put("labelKeys", list(inAll(revisions, one -> reserved(one.labelKeys()))));
+    return lists;
+  }
+
+  private static List<String> reserved(Collection<String> keys) {
+    return keys.stream().filter(Names::isReservedLabel).toList();
+  }
+
+  private static <T> List<T> inAny(
+      List<PublishedClass> revisions, Function<PublishedClass, Collection<T>> part) {
+    return revisions.stream().flatMap(one -> part.apply(one).stream()).toList();
+  }
+
+  private static <T> List<T> inAll(
+      List<PublishedClass> revisions, Function<PublishedClass, Collection<T>> part) {
+    List<T> common = new ArrayList<>(part.apply(revisions.get(0)));
+    revisions.forEach(one -> common.retainAll(part.apply(one)));
+    return common;
+  }
+
+  private static String list(Collection<?> items) {
+    return Cel.list(new TreeSet<>(items.stream().map(String::valueOf).toList()));
+  }
+
+  private String fill(String template, Map<String, ?> values) throws IOException {
+    Map<String, Object> model = new HashMap<>(NAMES);
+    model.putAll(values);
+    return templates.fill("manifests/" + template + ".yaml.ftl", model);
+  }
+}

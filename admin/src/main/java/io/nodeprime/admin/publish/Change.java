@@ -1,0 +1,254 @@
+package io.nodeprime.admin.publish;
+
+import io.nodeprime.admin.cluster.LivePod;
+import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.NodeTaint;
+import io.nodeprime.admin.scheduling.TaintRules;
+import io.nodeprime.admin.scheduling.Truth;
+import io.nodeprime.admin.scheduling.Workload;
+import io.nodeprime.document.Json;
+import io.nodeprime.model.Effect;
+import io.nodeprime.model.Gate;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.Startup;
+import io.nodeprime.model.Taint;
+import io.nodeprime.model.WellKnown;
+import io.nodeprime.model.node.AppliedAnnotation;
+import io.nodeprime.model.node.KeyRecord;
+import io.nodeprime.model.node.NodeView;
+import io.nodeprime.model.node.OwnedEntry;
+import io.nodeprime.model.owner.Ownership;
+import io.nodeprime.source.published.PublishedGates;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The step from one revision of a class to another, and what it does to a Node and its pods. */
+record Change(PublishedClass from, PublishedClass to) {
+  /** One line for each entry that comes, goes or gets another value. */
+  List<String> differences() {
+    List<String> lines = new ArrayList<>();
+    Map<String, String> before = entries(from);
+    Map<String, String> after = entries(to);
+    Set<String> keys = new TreeSet<>(before.keySet());
+    keys.addAll(after.keySet());
+    for (String key : keys) {
+      if (!Objects.equals(before.get(key), after.get(key))) {
+        Optional.ofNullable(before.get(key)).ifPresent(text -> lines.add("- " + shortened(text)));
+        Optional.ofNullable(after.get(key)).ifPresent(text -> lines.add("+ " + shortened(text)));
+      }
+    }
+    return lines;
+  }
+
+  /** Why someone must agree first: pods may then land where they must not, or be evicted. */
+  List<String> dangers(List<NodeView> nodes) {
+    List<String> dangers = new ArrayList<>();
+    from.taintSlots().stream()
+        .filter(slot -> !to.taintSlots().contains(slot))
+        .forEach(slot -> dangers.add("drops the taint " + slot));
+    to.retiredTaints().stream()
+        .filter(
+            taint ->
+                !from.retiredTaints().contains(taint)
+                    && !from.lists(taint)
+                    && nodes.stream().anyMatch(node -> node.taints().contains(taint)))
+        .forEach(taint -> dangers.add("drops the taint " + taint.slot()));
+    evicting().forEach(taint -> dangers.add("adds the taint " + taint));
+    return dangers;
+  }
+
+  /** The gates that released nodes start to check, or to check in another way. */
+  List<Gate> newlyWatched() {
+    return to.gates().orElse(List.of()).stream()
+        .filter(gate -> gate.isWatched() && !from.gates().orElse(List.of()).contains(gate))
+        .toList();
+  }
+
+  /** Whether any pod at all could be evicted. */
+  boolean mayEvict() {
+    return !evicting().isEmpty()
+        || !from.labels().equals(to.labels())
+        || !from.labelKeys().equals(to.labelKeys());
+  }
+
+  /** How soon after its node has changed this pod is deleted, if it is. */
+  Optional<Duration> evicts(LivePod pod, NodeView node) {
+    Workload workload = pod.workload();
+    // A selector that stops matching leaves most pods alone, but a DaemonSet's are deleted.
+    if (workload.daemon() && workload.rules().selects(after(node)) == Truth.NO) {
+      return Optional.of(Duration.ZERO);
+    }
+    List<NodeTaint> added =
+        evicting().stream()
+            .filter(
+                taint ->
+                    !ownersKeys(node)
+                        .test(
+                            new Provenance.Entry(
+                                Provenance.Kind.TAINT, taint.key() + ":" + taint.effect())))
+            .toList();
+    return new TaintRules(workload).evictedAfter(ClassNode.live(Map.of(), added));
+  }
+
+  /** The Node as the scheduler will see it. The keys of its pool's owner stay as they are. */
+  ClassNode after(NodeView node) {
+    Predicate<Provenance.Entry> theirs = ownersKeys(node);
+    Map<String, String> labels = new HashMap<>(node.labels());
+    labels.keySet().removeIf(key -> isDropped(key) && !theirs.test(Provenance.Entry.label(key)));
+    to.labels()
+        .forEach(
+            (key, value) -> {
+              if (!theirs.test(Provenance.Entry.label(key))) {
+                labels.put(key, value);
+              }
+            });
+    List<Taint> taints = new ArrayList<>(node.taints());
+    taints.removeIf(
+        taint ->
+            !theirs.test(Provenance.Entry.taint(taint))
+                && ((from.lists(taint) && !to.lists(taint))
+                    || to.retiredTaints().contains(taint)
+                    || to.taints().stream().anyMatch(other -> other.slot().equals(taint.slot()))));
+    to.taints().stream()
+        .filter(taint -> !theirs.test(Provenance.Entry.taint(taint)))
+        .forEach(taints::add);
+    return lasting(labels, taints);
+  }
+
+  /** The keys that change in the class but that this Node's owner decides, in words. */
+  List<String> overruledOn(NodeView node) {
+    Map<Provenance.Entry, String> before =
+        Provenance.Entry.all(from.labels(), from.annotations(), from.taints());
+    Map<Provenance.Entry, String> after =
+        Provenance.Entry.all(to.labels(), to.annotations(), to.taints());
+    Map<Provenance.Entry, String> present = node.entries();
+    return Stream.concat(before.keySet().stream(), after.keySet().stream())
+        .filter(key -> !Objects.equals(before.get(key), after.get(key)))
+        .filter(
+            key ->
+                after.containsKey(key) ? !node.has(key, after.get(key)) : present.containsKey(key))
+        .filter(ownersKeys(node))
+        .map(key -> key.kind().noun() + " " + key.key())
+        .toList();
+  }
+
+  /**
+   * What the agent will leave to the pool's owner. Its record stands in for the kubelet's flags.
+   */
+  private Predicate<Provenance.Entry> ownersKeys(NodeView node) {
+    MachineClass wanted = to.over(MachineClass.blank(to.name()));
+    KeyRecord.OwnersKeys noted =
+        AppliedAnnotation.on(node)
+            .map(applied -> applied.keys().owner())
+            .orElse(KeyRecord.OwnersKeys.NOTHING);
+    Ownership owner = new Ownership(node, Map.of(), wanted, wanted, Set.of(), noted);
+    return key -> owner.decides(key) || noted.keys().contains(key);
+  }
+
+  /** A label that has become an initial one stays on the nodes that have it. */
+  private boolean isDropped(String key) {
+    return from.labelKeys().contains(key)
+        && !to.labelKeys().contains(key)
+        && !to.extrasOrNone().initialLabels().containsKey(key);
+  }
+
+  static ClassNode asItIs(NodeView node) {
+    return lasting(node.labels(), node.taints());
+  }
+
+  /** Whether a Node shows a first publication, going by its content. */
+  boolean shows(NodeView node) {
+    Predicate<Provenance.Entry> theirs = ownersKeys(node);
+    return Provenance.Entry.all(to.labels(), to.annotations(), to.taints()).entrySet().stream()
+            .allMatch(
+                each -> theirs.test(each.getKey()) || node.has(each.getKey(), each.getValue()))
+        && OwnedEntry.taintsOn(node).stream().allMatch(to::lists);
+  }
+
+  /** The NoExecute taints that are new. */
+  private List<NodeTaint> evicting() {
+    Stream<NodeTaint> fixed =
+        to.taints().stream().filter(taint -> !from.taints().contains(taint)).map(NodeTaint::of);
+    Stream<NodeTaint> perInstance =
+        to.perInstance(Provenance.Kind.TAINT).stream()
+            .filter(slot -> !from.perInstance(Provenance.Kind.TAINT).contains(slot))
+            .flatMap(slot -> Taint.Slot.parse(slot).stream())
+            .map(slot -> new NodeTaint(slot.key(), Optional.empty(), slot.effect()));
+    return Stream.concat(fixed, perInstance)
+        .filter(taint -> taint.effect() == Effect.NO_EXECUTE)
+        .toList();
+  }
+
+  /** Taints that come and go say nothing of where a pod can live. */
+  private static ClassNode lasting(Map<String, String> labels, List<Taint> taints) {
+    return ClassNode.live(
+        labels,
+        taints.stream()
+            .filter(
+                taint ->
+                    !WellKnown.isTemporaryTaint(taint.key())
+                        && !taint.equals(Startup.DEFAULT_TAINT)
+                        && !taint.equals(Startup.UNHEALTHY_TAINT))
+            .map(NodeTaint::of)
+            .toList());
+  }
+
+  private static Map<String, String> entries(PublishedClass published) {
+    Map<String, String> entries = new HashMap<>();
+    published
+        .labels()
+        .forEach((key, value) -> entries.put("label " + key, "label " + key + "=" + value));
+    published
+        .annotations()
+        .forEach(
+            (key, value) ->
+                entries.put("annotation " + key, "annotation " + key + "=" + Json.compact(value)));
+    published.taints().forEach(taint -> entries.put("taint " + taint.slot(), "taint " + taint));
+    published
+        .retiredTaints()
+        .forEach(taint -> entries.put("retired taint " + taint, "retired taint " + taint));
+    for (Provenance.Entry entry : published.perInstance()) {
+      String key = entry.kind().noun() + " " + entry.key();
+      entries.put(key, key + ", with each machine's own value");
+    }
+    PublishedClass.Extras extras = published.extrasOrNone();
+    extras
+        .initialLabels()
+        .forEach((key, value) -> entries.put("label " + key, "initial label " + key + "=" + value));
+    extras
+        .initialAnnotations()
+        .forEach(
+            (key, value) ->
+                entries.put(
+                    "annotation " + key, "initial annotation " + key + "=" + Json.compact(value)));
+    extras
+        .initialTaints()
+        .forEach(taint -> entries.put("taint " + taint.slot(), "initial taint " + taint));
+    extras
+        .owner()
+        .ifPresent(owner -> entries.put("owner", "owner " + Json.compact(owner.fields())));
+    published
+        .gates()
+        .orElse(List.of())
+        .forEach(
+            gate ->
+                entries.put(
+                    "gate " + gate.check(), "gate " + Json.compact(PublishedGates.fields(gate))));
+    return entries;
+  }
+
+  private static String shortened(String text) {
+    return text.length() > 200 ? text.substring(0, 200) + "..." : text;
+  }
+}

@@ -1,0 +1,216 @@
+package io.nodeprime.admin.publish;
+
+import io.nodeprime.admin.cluster.Budget;
+import io.nodeprime.admin.cluster.ClusterReader;
+import io.nodeprime.admin.cluster.LivePod;
+import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.Placement;
+import io.nodeprime.admin.scheduling.Scheduler;
+import io.nodeprime.admin.scheduling.Truth;
+import io.nodeprime.admin.scheduling.Workload;
+import io.nodeprime.model.Durations;
+import io.nodeprime.model.Gate;
+import io.nodeprime.model.node.NodeView;
+import io.nodeprime.problem.Wording;
+import io.nodeprime.source.published.PublishedClasses;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What a run would do to one class's Nodes and their pods, in words. */
+final class Preview {
+  private final ClusterReader cluster;
+  private final Census census;
+  private final Publication publication;
+  private final Change change;
+  private final List<String> lines = new ArrayList<>();
+  private final Map<String, NodeView> changing = new LinkedHashMap<>();
+  private final IdentityHashMap<Workload, Boolean> hasHome = new IdentityHashMap<>();
+  private @Nullable List<ClassNode> clusterAfter;
+
+  private Preview(ClusterReader cluster, Census census) {
+    this.cluster = cluster;
+    this.census = census;
+    publication = census.publication();
+    change = publication.change();
+  }
+
+  static List<String> of(ClusterReader cluster, Census census) {
+    Preview preview = new Preview(cluster, census);
+    preview.differences();
+    preview.nodes();
+    if (!preview.changing.isEmpty()) {
+      preview.pods();
+    }
+    return preview.lines;
+  }
+
+  private void differences() {
+    String head = "class " + publication.className() + ": ";
+    String id = publication.target().id();
+    if (publication.isFirst()) {
+      lines.add(head + "new, as revision " + id);
+      new Change(PublishedClasses.read(publication.className(), "format: 1"), change.to())
+          .differences()
+          .forEach(line -> lines.add("  " + line));
+    } else if (publication.isPending()) {
+      lines.add(head + "from revision " + publication.source().id() + " to " + id);
+      change.differences().forEach(line -> lines.add("  " + line));
+    } else {
+      lines.add(head + "revision " + id + " is published already");
+    }
+  }
+
+  private void nodes() {
+    int all = census.nodes().size();
+    census
+        .ahead(census.pace().room(all, census.done()))
+        .forEach(node -> changing.put(node.name(), node));
+    census.allAtOnce().forEach(node -> changing.put(node.name(), node));
+    lines.add(
+        "  it has " + Wording.count(all, "node") + ", and this run changes " + changing.size());
+    if (publication.isFirst() && publication.isFollowed() && all > 0) {
+      lines.add(
+          "  with nothing published yet, only evictions and dropped taints go in waves; the rest reaches every node at once");
+    }
+    if (!census.down().isEmpty()) {
+      lines.add(
+          "  not waited for, being down or skipped; each follows when it is back: "
+              + Census.names(census.down()));
+    }
+    if (publication.isPending() && !publication.isFirst() && !census.withoutRevision().isEmpty()) {
+      lines.add(
+          "  left as they are, since their machines' sync is not Always, or they have no agent yet: "
+              + Census.names(census.withoutRevision()));
+    }
+
+    Set<String> overruled = new TreeSet<>();
+    List<NodeView> keeping = new ArrayList<>();
+    for (NodeView node : changing.values()) {
+      List<String> keys = change.overruledOn(node);
+      if (!keys.isEmpty()) {
+        overruled.addAll(keys);
+        keeping.add(node);
+      }
+    }
+    if (!keeping.isEmpty()) {
+      lines.add(
+          "  left to the pool's owner or the kubelet's flags: the "
+              + String.join(", ", overruled)
+              + " on "
+              + Census.names(keeping));
+    }
+    change.newlyWatched().stream()
+        .filter(
+            gate ->
+                gate.afterRelease() == Gate.AfterRelease.TAINT
+                    && !changing.isEmpty()
+                    && publication.isPending())
+        .filter(gate -> census.pace().pause().compareTo(gate.failFor()) <= 0)
+        .forEach(
+            gate ->
+                lines.add(
+                    "  the gate %s taints each node on which it fails; to halt before all are, give a --pause over its failFor of %s"
+                        .formatted(gate.check().title(), Durations.format(gate.failFor()))));
+  }
+
+  private void pods() {
+    Map<LivePod, Duration> evicted = new TreeMap<>(Comparator.comparing(LivePod::toString));
+    Set<String> stranded = new TreeSet<>();
+    Map<String, List<ClassNode>> states = new HashMap<>();
+    cluster.podsOn(
+        changing.keySet(),
+        pod -> {
+          NodeView node = Objects.requireNonNull(changing.get(pod.node()));
+          List<ClassNode> both =
+              states.computeIfAbsent(
+                  node.name(), unused -> List.of(Change.asItIs(node), change.after(node)));
+          change.evicts(pod, node).ifPresent(delay -> evicted.put(pod, delay));
+          if (fits(pod.workload(), both.get(0))
+              && !fits(pod.workload(), both.get(1))
+              && (pod.workload().daemon() || !hasHome(pod.workload()))) {
+            stranded.add(pod.toString());
+          }
+        });
+    lines.add(
+        "  it evicts " + Wording.count(evicted.size(), "pod") + (evicted.isEmpty() ? "" : ":"));
+    evicted.forEach(
+        (pod, delay) ->
+            lines.add(
+                "    "
+                    + pod
+                    + " from "
+                    + pod.node()
+                    + ", "
+                    + Placement.when(delay)
+                    + (stranded.remove(pod.toString()) && !pod.workload().daemon()
+                        ? "; stranded, as no node would take it"
+                        : "")));
+    if (!stranded.isEmpty()) {
+      lines.add(
+          "  it strands "
+              + Wording.count(stranded.size(), "pod")
+              + ", still running but with no node that would take a replacement:");
+      stranded.forEach(pod -> lines.add("    " + pod));
+    }
+    if (!evicted.isEmpty()) {
+      budgets(evicted.keySet());
+    }
+  }
+
+  private void budgets(Set<LivePod> evicted) {
+    for (Budget budget : cluster.budgets()) {
+      Map<String, Long> byNode =
+          evicted.stream()
+              .filter(pod -> pod.ready() && budget.covers(pod))
+              .collect(Collectors.groupingBy(LivePod::node, TreeMap::new, Collectors.counting()));
+      Optional<String> tooFull =
+          byNode.entrySet().stream()
+              .filter(node -> budget.counted() && node.getValue() > budget.capacity())
+              .map(Map.Entry::getKey)
+              .findFirst();
+      if (!byNode.isEmpty()) {
+        lines.add(
+            "  "
+                + budget
+                + " allows "
+                + budget.allowed()
+                + " now"
+                + tooFull
+                    .map(node -> "; " + node + " alone would break it, so the run will halt there")
+                    .orElse(", and waves keep within it"));
+      }
+    }
+  }
+
+  /** Whether any Node would take such a pod once this run has ended. */
+  private boolean hasHome(Workload workload) {
+    if (clusterAfter == null) {
+      clusterAfter =
+          cluster.nodes("").stream()
+              .map(
+                  node ->
+                      changing.containsKey(node.name()) ? change.after(node) : Change.asItIs(node))
+              .toList();
+    }
+    List<ClassNode> nodes = clusterAfter;
+    return hasHome.computeIfAbsent(
+        workload, unused -> nodes.stream().anyMatch(node -> fits(workload, node)));
+  }
+
+  private static boolean fits(Workload workload, ClassNode node) {
+    return Scheduler.place(workload, node).fits() != Truth.NO;
+  }
+}

@@ -1,0 +1,208 @@
+package io.nodeprime.admin.publish;
+
+import io.nodeprime.admin.manifests.ClassRisks;
+import io.nodeprime.model.Effect;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.Sync;
+import io.nodeprime.model.Taint;
+import io.nodeprime.model.node.NodeView;
+import io.nodeprime.model.node.OwnedEntry;
+import io.nodeprime.source.published.MachinePart;
+import io.nodeprime.source.published.Revision;
+import io.nodeprime.source.published.Rollout;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What one run is to do for one class.
+ *
+ * @param start the state to write first, in which no node changes sides yet
+ * @param target the revision that nodes are to end on: the next one of {@code start}, or its
+ *     current one
+ * @param isFirst nothing readable is published
+ */
+record Publication(Rollout start, Revision target, boolean isFirst, List<String> notes) {
+  /** To publish this class over what the cluster has. */
+  static Publication of(MachineClass wanted, Optional<Rollout> live, List<NodeView> nodes)
+      throws IOException {
+    Revision goal = Revision.of(wanted);
+    MachinePart machine = MachinePart.of(wanted);
+    if (live.isEmpty()) {
+      Revision base =
+          Revision.of(
+              wanted.sync() == Sync.ALWAYS ? asNodesAre(goal.read(), nodes) : goal.read(), machine);
+      return new Publication(
+          base.meansTheSameAs(goal) ? Rollout.of(goal) : Rollout.of(base).staging(goal, false),
+          goal,
+          true,
+          List.of());
+    }
+    return over(live.get(), goal, machine).remembering(live.get());
+  }
+
+  private static Publication over(Rollout old, Revision goal, MachinePart machine)
+      throws IOException {
+    String name = goal.className();
+    Optional<MachinePart> before = old.current().machinePart();
+    Set<String> fields = before.map(machine::changesFrom).orElse(machine.checksums().keySet());
+    List<String> notes =
+        fields.isEmpty() ? List.of() : List.of(ClassRisks.needsNewMachines(name, fields));
+    // Release 0.1.0 left no note of its startup taint, which the policy must go on allowing.
+    Revision current = before.isPresent() ? old.current() : old.current().with(machine);
+    if (current.meansTheSameAs(goal)) {
+      return new Publication(
+          old.with(current.standingFor(goal), old.next()), current.standingFor(goal), false, notes);
+    }
+    Optional<Revision> resumed =
+        old.next().filter(goal::meansTheSameAs).map(next -> next.standingFor(goal));
+    if (resumed.isPresent()) {
+      return new Publication(old.with(current, resumed), resumed.get(), false, notes);
+    }
+    if (old.next().isPresent() && old.threshold() > 0) {
+      throw new IOException(
+          "class "
+              + name
+              + " is part way to another revision, "
+              + old.next().get().id()
+              + "; first run publish --undo --class "
+              + name
+              + ", or publish that one to its end");
+    }
+    return new Publication(
+        old.with(current, Optional.empty()).staging(goal, false), goal, false, notes);
+  }
+
+  /** To go back. An undo that was cut short is finished, not turned round again. */
+  static Publication undoing(String className, Optional<Rollout> live) throws IOException {
+    Rollout old =
+        live.orElseThrow(
+            () ->
+                new IOException(
+                    "class " + className + " is not published; check --class and --context"));
+    if (old.undo()) {
+      return new Publication(
+          old,
+          old.next().orElse(old.current()),
+          false,
+          old.next().isPresent()
+              ? List.of()
+              : List.of("class " + className + ": the last change is undone already"));
+    }
+    if (old.next().isPresent()) {
+      Revision current = alsoForMachinesOf(old.next().get(), old.current());
+      return new Publication(old.with(current, old.next()), current, false, List.of())
+          .remembering(old);
+    }
+    Revision earlier =
+        alsoForMachinesOf(
+            old.current(),
+            old.previous()
+                .orElseThrow(
+                    () ->
+                        new IOException(
+                            "the cluster has no earlier revision of class "
+                                + className
+                                + "; publish its old file instead")));
+    return new Publication(old.staging(earlier, true), earlier, false, List.of()).remembering(old);
+  }
+
+  /** Machines with older files will go on registering with the taints that this drops. */
+  private Publication remembering(Rollout old) {
+    return new Publication(start.remembering(old, target), target, isFirst, notes);
+  }
+
+  String className() {
+    return target.className();
+  }
+
+  /** Whether nodes move to the next revision, rather than back from it. */
+  boolean isForward() {
+    return start.next().filter(next -> next.id().equals(target.id())).isPresent();
+  }
+
+  /** Whether any node has yet to change sides. */
+  boolean isPending() {
+    return isForward() || (start.next().isPresent() && start.threshold() > 0);
+  }
+
+  /** The revision that nodes leave. */
+  Revision source() {
+    return isForward() ? start.current() : start.next().or(start::previous).orElse(target);
+  }
+
+  /** Why someone must agree first. */
+  List<String> dangers(List<NodeView> nodes) {
+    Set<String> dangers = new LinkedHashSet<>(isPending() ? change().dangers(nodes) : List.of());
+    if (isFirst && isFollowed()) {
+      PublishedClass goal = target.read();
+      nodes.stream()
+          .flatMap(node -> OwnedEntry.taintsOn(node).stream())
+          .filter(taint -> !goal.taintSlots().contains(taint.slot().toString()))
+          .forEach(taint -> dangers.add("drops the taint " + taint.slot()));
+    }
+    return List.copyOf(dangers);
+  }
+
+  Change change() {
+    return new Change(source().read(), target.read());
+  }
+
+  /** Whether machines of this class follow it after their release. */
+  boolean isFollowed() {
+    return Stream.of(source(), target)
+        .anyMatch(
+            revision ->
+                revision.machinePart().filter(part -> part.sync() != Sync.ALWAYS).isEmpty());
+  }
+
+  /**
+   * A first publication may still evict from running nodes, or strip them. So it starts from a
+   * revision that does neither.
+   */
+  private static PublishedClass asNodesAre(PublishedClass goal, List<NodeView> nodes)
+      throws IOException {
+    Map<Taint.Slot, Taint> taints = new HashMap<>();
+    for (Taint taint : goal.taints()) {
+      List<NodeView> lacking = lacking(taint, nodes);
+      if (taint.effect() != Effect.NO_EXECUTE || lacking.isEmpty()) {
+        taints.put(taint.slot(), taint);
+      } else if (nodes.stream().anyMatch(node -> OwnedEntry.taintsOn(node).contains(taint))) {
+        // No one revision describes these nodes: it would strip some, or evict from all the others.
+        throw new IOException(
+            "class %s is not published, and of its nodes only %s lack its taint %s; drain them, add it with kubectl taint, and publish again"
+                .formatted(goal.name(), Census.names(lacking), taint));
+      }
+    }
+    nodes.stream()
+        .flatMap(node -> OwnedEntry.taintsOn(node).stream())
+        .distinct()
+        .filter(taint -> !goal.lists(taint) && lacking(taint, nodes).isEmpty())
+        .forEach(taint -> taints.putIfAbsent(taint.slot(), taint));
+    return goal.withTaints(
+        List.copyOf(taints.values()),
+        goal.retiredTaints().stream()
+            .filter(taint -> lacking(taint, nodes).size() == nodes.size())
+            .toList());
+  }
+
+  private static List<NodeView> lacking(Taint taint, List<NodeView> nodes) {
+    return nodes.stream().filter(node -> !node.taints().contains(taint)).toList();
+  }
+
+  /** Machines may have been made for the revision that is undone, and must still be released. */
+  private static Revision alsoForMachinesOf(Revision undone, Revision restored) {
+    return undone
+        .machinePart()
+        .map(
+            theirs ->
+                restored.with(restored.machinePart().orElse(theirs).withStartupTaintsOf(theirs)))
+        .orElse(restored);
+  }
+}

@@ -1,0 +1,91 @@
+package io.nodeprime.admin.publish;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodeprime.document.Json;
+import io.nodeprime.model.Delegate;
+import io.nodeprime.source.published.Revision;
+import io.nodeprime.source.published.Rollout;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One class's ConfigMap. Each write is for the version last seen, so of two publishers only one
+ * gets on.
+ */
+final class RolloutStore {
+  private final KubernetesClient client;
+  private final String className;
+  private @Nullable ConfigMap seen;
+
+  RolloutStore(KubernetesClient client, String className) {
+    this.client = client;
+    this.className = className;
+    seen = fetch();
+  }
+
+  /** What is published. Throws a BadInputException if that is unreadable. */
+  Optional<Rollout> read() {
+    Optional<Rollout> found =
+        Optional.ofNullable(seen).map(map -> Rollout.read(className, map.getData()));
+    for (Revision revision : found.map(Rollout::inForce).orElse(List.of())) {
+      revision.read();
+      revision.machinePart();
+    }
+    return found;
+  }
+
+  void write(Rollout rollout) throws IOException {
+    Map<String, String> data = rollout.data();
+    if (seen != null && seen.getData().equals(data)) {
+      return;
+    }
+    // kubectl apply deletes the keys that this lists, so plain manifests end a rollout cleanly.
+    Map<String, String> keys = new TreeMap<>(data);
+    keys.replaceAll((key, text) -> "");
+    ConfigMap next =
+        (seen == null ? new ConfigMapBuilder() : new ConfigMapBuilder(seen))
+            .editOrNewMetadata()
+            .withName(className)
+            .withNamespace(Delegate.NAMESPACE)
+            .addToLabels("app.kubernetes.io/managed-by", "nodeprime")
+            .addToAnnotations(
+                "kubectl.kubernetes.io/last-applied-configuration",
+                Json.compact(Map.of("data", keys)))
+            .endMetadata()
+            .withData(data)
+            .build();
+    try {
+      seen = seen == null ? client.resource(next).create() : client.resource(next).update();
+    } catch (KubernetesClientException failure) {
+      if (failure.getCode() == 409) {
+        throw overtaken();
+      }
+      throw failure;
+    }
+  }
+
+  void requireUnchanged() throws IOException {
+    ConfigMap now = fetch();
+    if (now == null || seen == null || !now.getData().equals(seen.getData())) {
+      throw overtaken();
+    }
+  }
+
+  private @Nullable ConfigMap fetch() {
+    return client.configMaps().inNamespace(Delegate.NAMESPACE).withName(className).get();
+  }
+
+  private IOException overtaken() {
+    return new IOException(
+        "someone else is publishing class "
+            + className
+            + ", so this run has stopped; when they have finished, run it again");
+  }
+}

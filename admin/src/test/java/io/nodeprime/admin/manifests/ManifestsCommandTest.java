@@ -1,0 +1,151 @@
+package io.nodeprime.admin.manifests;
+
+import static io.nodeprime.source.Reading.document;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nodeprime.cli.Cli;
+import io.nodeprime.document.Json;
+import io.nodeprime.source.Reading;
+import io.nodeprime.source.published.Revision;
+import io.nodeprime.source.published.Rollout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ManifestsCommandTest {
+  private static final String GPU = document("gpu", "taints: ['gpu=yes:NoSchedule']");
+
+  @TempDir Path dir;
+
+  @Test
+  void theSharedObjectsAndEachPoolsMakeUpTheWholeWithNoneTwice() throws IOException {
+    Path both = file(GPU + "---\n" + document("batch", "labels: {a: b}"));
+    List<String> parts = new ArrayList<>(texts("--only", "shared"));
+    for (String pool : List.of("gpu", "batch")) {
+      parts.addAll(texts("-c", both, "--class", pool, "--only", "pool,policies"));
+      parts.addAll(texts("-c", both, "--class", pool, "--only", "pool,grants"));
+    }
+
+    assertThat(parts)
+        .doesNotHaveDuplicates()
+        .containsExactlyInAnyOrderElementsOf(texts("-c", both));
+  }
+
+  @Test
+  void argoCdAppliesPoliciesBeforeRolesAndNeverPrunesWhatAllShare() throws IOException {
+    List<ManifestObject> objects = objects("-c", file(GPU));
+    int lastPolicy = waves(objects, "ValidatingAdmissionPolicy").max().orElseThrow();
+
+    assertThat(waves(objects, "ClusterRole").min().orElseThrow()).isGreaterThan(lastPolicy);
+    assertThat(objects)
+        .allSatisfy(
+            object ->
+                assertThat(mark(object, "sync-options").contains("Prune=false"))
+                    .as("%s", object)
+                    .isEqualTo(object.isShared()));
+  }
+
+  @Test
+  void aStagedChangeIsPlainTextThatAgentsRead() throws IOException {
+    String next = document("gpu", "taints: ['gpu=yes:NoSchedule', 'b:NoExecute']");
+    Map<String, String> data =
+        objects("-c", file(next), "--from", file(GPU), "--to", "25%", "--only", "pool,classes")
+            .get(0)
+            .tree()
+            .stringMap("data");
+
+    assertThat(Rollout.read("gpu", data))
+        .isEqualTo(
+            Rollout.of(Revision.of(Reading.of(GPU).only()))
+                .staging(Revision.of(Reading.of(next).only()), false)
+                .at(Rollout.ALL / 4));
+  }
+
+  @Test
+  void stagingNeedsAShareAndTheOldClass() throws IOException {
+    Path gpu = file(GPU);
+
+    assertThat(run("-c", gpu, "--to", "10%").err()).contains("--to and --from go together");
+    assertThat(run("-c", gpu, "--to", "3", "--from", gpu).err()).contains("needs a share");
+    Cli other = run("-c", gpu, "--to", "10%", "--from", file(document("batch", "labels: {}")));
+    assertThat(other.err()).contains("--from has no class gpu");
+    assertThat(other.status()).isEqualTo(2);
+    assertThat(other.out()).isEmpty();
+  }
+
+  @Test
+  void itSaysWhatWillNotReachNodes() throws IOException {
+    assertThat(run("-c", file(GPU)).err()).isEmpty();
+    assertThat(
+            run("-c", file(document("c", "startup: {gates: [{file: /run/a}], timeout: 3m}"))).err())
+        .contains("startup.gates, startup.timeout needs new machines");
+    assertThat(run("-c", file(document("c", "sync: UntilReady"))).err())
+        .contains("warning: class c has sync: UntilReady");
+    assertThat(run("-c", file(document("", "labels: {a: b}")), "-c", file(GPU)).err())
+        .contains("a document with no name is being published", "abstract: true");
+  }
+
+  @Test
+  void onlyAbstractClassesAreRefusedRatherThanPruningEveryPool() {
+    Cli run =
+        Cli.run(
+            "manifests", "-c", Reading.CHECKOUT.resolve("examples/gitops/classes/company.yaml"));
+
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains("only abstract classes");
+  }
+
+  @Test
+  void aWorkloadsPolicyTakesItsVersion() throws IOException {
+    assertThat(
+            Cli.run(
+                    "workload",
+                    "-c",
+                    file(GPU),
+                    "--as",
+                    "admission-policy",
+                    "-l",
+                    "team=ml",
+                    "--admission-version",
+                    "v1")
+                .out())
+        .contains("apiVersion: admissionregistration.k8s.io/v1\n")
+        .doesNotContain("v1beta1");
+  }
+
+  private static IntStream waves(List<ManifestObject> objects, String kind) {
+    return objects.stream()
+        .filter(object -> object.kind().startsWith(kind))
+        .map(object -> mark(object, "sync-wave"))
+        .mapToInt(wave -> wave.isEmpty() ? 0 : Integer.parseInt(wave));
+  }
+
+  private static String mark(ManifestObject object, String name) {
+    return object.tree().string("metadata", "annotations", "argocd.argoproj.io/" + name);
+  }
+
+  private static List<String> texts(Object... args) {
+    return objects(args).stream().map(object -> Json.compact(object.tree())).toList();
+  }
+
+  private static List<ManifestObject> objects(Object... args) {
+    Cli run = run(args);
+    assertThat(run.status()).as(run.err()).isZero();
+    return ManifestObject.split(run.out());
+  }
+
+  private static Cli run(Object... args) {
+    return Cli.run(Stream.concat(Stream.of("manifests"), Stream.of(args)).toArray());
+  }
+
+  private Path file(String text) throws IOException {
+    return Files.writeString(Files.createTempFile(dir, "class", ".yaml"), text);
+  }
+}

@@ -1,5 +1,0 @@
-/** {@code install}: puts the program and its units into an image, and checks an image. */
-@NullMarked
-package io.nodeprime.admin.install;
-
-import org.jspecify.annotations.NullMarked;

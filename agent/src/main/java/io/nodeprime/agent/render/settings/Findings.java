@@ -1,0 +1,85 @@
+package io.nodeprime.agent.render.settings;
+
+import io.nodeprime.agent.render.settings.Setting.Giver;
+import io.nodeprime.problem.Problem;
+import io.nodeprime.problem.Wording;
+import io.nodeprime.source.spec.KubeletReleases;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Collects what the rules find, and weighs it. Each rule names the settings that it looked at. A
+ * finding counts only if the class gave one of them, since the host's own faults are not ours to
+ * judge. It is an error only if we are sure of it: the kubelet of every supported release exits,
+ * and nothing out of our sight could change that.
+ */
+final class Findings {
+  enum When {
+    /** Every supported kubelet exits as it validates its settings. */
+    ALWAYS,
+    /** The newest one that we know does, and others may not. */
+    BY_RELEASE,
+    /** The settings pass its validation, and it exits as it sets up the part that uses them. */
+    LATER
+  }
+
+  /**
+   * @param problem always a warning
+   * @param sure it rests on nothing that we had to assume
+   */
+  record Entry(When when, String path, Problem problem, boolean sure) {}
+
+  private final boolean seesHost;
+  private final List<Entry> entries = new ArrayList<>();
+
+  Findings(boolean seesHost) {
+    this.seesHost = seesHost;
+  }
+
+  List<Entry> entries() {
+    return entries;
+  }
+
+  void add(When when, String fault, String fix, Setting... inputs) {
+    List<String> assumed = new ArrayList<>();
+    for (Setting input : inputs) {
+      if (input.giver() == Giver.DEFAULT && !seesHost) {
+        assumed.add(input.path());
+      }
+    }
+    String who =
+        when == When.BY_RELEASE
+            ? "the kubelet of Kubernetes " + KubeletReleases.newest()
+            : "the kubelet";
+    String unless = assumed.isEmpty() ? "" : " unless the host sets " + Wording.either(assumed);
+    record(
+        when,
+        who + " exits on this" + unless + ": " + fault + "; " + fix,
+        assumed.isEmpty(),
+        inputs);
+  }
+
+  /** For a message that is complete as it stands. */
+  void addDoubt(When when, String message, Setting input) {
+    record(when, message, false, input);
+  }
+
+  private void record(When when, String message, boolean assumesNothing, Setting... inputs) {
+    List<Setting> ofClass = new ArrayList<>();
+    boolean sure = assumesNothing;
+    for (Setting input : inputs) {
+      if (input.giver() == Giver.STAND_IN) {
+        return;
+      }
+      if (input.isOfClass()) {
+        ofClass.add(input);
+      }
+      sure &= input.giver() != Giver.UNCHECKED;
+    }
+    if (!ofClass.isEmpty()) {
+      Setting blamed = ofClass.get(0);
+      Problem problem = Problem.warning(blamed.location(), blamed.field(), message);
+      entries.add(new Entry(when, blamed.path(), problem, sure));
+    }
+  }
+}

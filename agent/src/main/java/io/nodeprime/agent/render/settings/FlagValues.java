@@ -1,0 +1,120 @@
+package io.nodeprime.agent.render.settings;
+
+import io.nodeprime.agent.render.kubelet.Flag;
+import io.nodeprime.document.Value;
+import io.nodeprime.model.Names;
+import io.nodeprime.model.Quantity;
+import io.nodeprime.source.spec.KubeletReleases;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a flag's value into the shape that its field has in a configuration file. */
+final class FlagValues {
+  /**
+   * The value is not of the flag's type. The message says what is wanted, and not what is there.
+   */
+  static final class Malformed extends Exception {
+    private Malformed(String wanted) {
+      super(wanted, null, false, false);
+    }
+  }
+
+  private FlagValues() {}
+
+  static Value read(Flag flag) throws Malformed {
+    String text = flag.value().orElse("true");
+    String type = KubeletReleases.typeOfFlag(flag.name()).orElse("string");
+    return Value.of(
+        switch (flag.name().equals("version") ? "string" : type) {
+          case KubeletReleases.SWITCH -> require(GoSyntax.bool(text), "true or false");
+          case "int32" -> require(GoSyntax.whole(text, Integer.SIZE), "a whole number of 32 bits");
+          case "int" -> require(GoSyntax.whole(text, Long.SIZE), "a whole number");
+          case "Level" -> level(text, "a number from 0 up");
+          case "duration" ->
+              kept(text, GoSyntax.nanoseconds(text).isPresent(), "a duration, as in 30s or 1h30m");
+          case "quantity" ->
+              kept(text, Quantity.parse(text).isPresent(), "a quantity, as in 512Mi");
+          case "ip" -> kept(text, text.isEmpty() || Names.isAddress(text), "an IP address");
+          case "strings" -> text.isEmpty() ? List.of() : List.of(text.split(",", -1));
+          case "mapStringString" ->
+              pairs(text, flag.name().matches("eviction-(hard|soft)") ? "<" : "=");
+          case "colonSeparatedMultimapStringString" -> pairs(text, ":");
+          case "mapStringBool" -> switches(text);
+          case "pattern=N,..." -> levels(text);
+          case "reserved-memory" -> reservedMemory(text);
+          default -> text;
+        });
+  }
+
+  private static Map<String, String> pairs(String text, String separator) throws Malformed {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    for (String pair : text.split(",", -1)) {
+      if (!pair.isEmpty()) {
+        String wanted = "pairs such as name" + separator + "value, joined by commas";
+        String[] parts = kept(pair, pair.contains(separator), wanted).split(separator, 2);
+        pairs.put(parts[0].strip(), parts[1].strip());
+      }
+    }
+    return pairs;
+  }
+
+  private static Map<String, Boolean> switches(String text) throws Malformed {
+    Map<String, Boolean> switches = new LinkedHashMap<>();
+    for (Map.Entry<String, String> pair : pairs(text, "=").entrySet()) {
+      switches.put(
+          pair.getKey(), require(GoSyntax.bool(pair.getValue()), "Name=true or Name=false"));
+    }
+    return switches;
+  }
+
+  private static List<Value> levels(String text) throws Malformed {
+    List<Value> levels = new ArrayList<>();
+    String wanted = "pairs such as kubelet*=4, joined by commas";
+    for (Map.Entry<String, String> pair : pairs(text, "=").entrySet()) {
+      levels.add(
+          Value.object("filePattern", kept(pair.getKey(), !pair.getKey().isEmpty(), wanted))
+              .and("verbosity", level(pair.getValue(), wanted)));
+    }
+    return levels;
+  }
+
+  private static BigInteger level(String text, String wanted) throws Malformed {
+    kept(text, text.matches("\\d{1,10}") && Long.parseLong(text) <= Integer.MAX_VALUE, wanted);
+    return new BigInteger(text);
+  }
+
+  private static List<Value> reservedMemory(String text) throws Malformed {
+    List<Value> nodes = new ArrayList<>();
+    String wanted =
+        "a NUMA node and its amounts, as in 0:memory=1Gi,hugepages-2Mi=4Mi;1:memory=1Gi";
+    for (String node : text.isEmpty() ? new String[0] : text.split(";", -1)) {
+      String[] parts = kept(node, node.matches("[+-]?\\d{1,9}:[^:]+"), wanted).split(":", -1);
+      Map<String, String> limits = pairs(parts[1], "=");
+      for (Map.Entry<String, String> limit : limits.entrySet()) {
+        kept(
+            node, isMemory(limit.getKey()) && Quantity.parse(limit.getValue()).isPresent(), wanted);
+      }
+      nodes.add(Value.object("numaNode", Integer.parseInt(parts[0])).and("limits", limits));
+    }
+    return nodes;
+  }
+
+  static boolean isMemory(String resource) {
+    return resource.equals("memory") || resource.startsWith("hugepages-");
+  }
+
+  private static String kept(String text, boolean fits, String wanted) throws Malformed {
+    return require(fits ? Optional.of(text) : Optional.empty(), wanted);
+  }
+
+  private static <T> T require(Optional<T> value, String wanted) throws Malformed {
+    if (value.isEmpty()) {
+      throw new Malformed(wanted);
+    }
+    return value.get();
+  }
+}

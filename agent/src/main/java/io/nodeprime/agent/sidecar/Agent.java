@@ -1,0 +1,216 @@
+package io.nodeprime.agent.sidecar;
+
+import io.nodeprime.agent.render.kubelet.RunFiles;
+import io.nodeprime.agent.sidecar.pacing.Action;
+import io.nodeprime.agent.sidecar.pacing.Reconciler.Pass;
+import io.nodeprime.agent.sidecar.pacing.Times;
+import io.nodeprime.agent.sidecar.report.Metrics;
+import io.nodeprime.agent.sidecar.report.Reporter;
+import io.nodeprime.agent.sidecar.report.StatusFile;
+import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.Phase;
+import io.nodeprime.host.Clock;
+import io.nodeprime.host.ClockHistory;
+import io.nodeprime.host.Heap;
+import io.nodeprime.host.IoErrors;
+import io.nodeprime.model.Sync;
+import io.nodeprime.problem.BadInputException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The agent: waits for the kubelet's kubeconfig, then sleeps until a watch, gate or timer wakes it.
+ */
+public final class Agent {
+  private static final Duration KUBECONFIG_INTERVAL = Duration.ofMillis(200);
+
+  private static final Duration BRIEF = Duration.ofMillis(50);
+  private static final Duration UNRENDERED_INTERVAL = Duration.ofSeconds(1);
+
+  /** Under {@code sync: Once}, for a controller that is late and puts the startup taint back. */
+  private static final Duration LINGER = Duration.ofMinutes(1);
+
+  private final Machine machine;
+  private final Clock clock;
+  private final LocalClass local;
+  private final Reporter reporter;
+  private final AgentState state;
+  private final Semaphore wakes = new Semaphore(0);
+  private @Nullable NodeLoop loop;
+
+  /**
+   * Reads the class and tells systemd that the agent is ready. If the host has yet to say which of
+   * several classes it is, this waits for that.
+   *
+   * @throws BadInputException if the class is bad
+   */
+  public Agent(Machine machine, Clock clock, Map<String, String> environment, PrintWriter log)
+      throws IOException, InterruptedException {
+    this.machine = machine;
+    this.clock = clock;
+    // The host may write the label only once the boot has finished, which waits for this unit.
+    Reporter early =
+        machine.awaitsPoolLabel()
+            ? awaitPoolLabel(new Reporter(machine.root(), clock, environment, log), machine, clock)
+            : null;
+    local = new LocalClass(machine);
+    reporter = early != null ? early : new Reporter(machine.root(), clock, environment, log);
+    state = new AgentState(machine.root(), clock, reporter, local.current().name());
+  }
+
+  /**
+   * Runs until the thread is interrupted, or the work is done: with {@code once}, when the node is
+   * released or held, and under {@code sync: Once}, when its release has stood for a while.
+   *
+   * @return whether the node is released
+   */
+  public boolean run(boolean once) throws InterruptedException {
+    boolean finished = false;
+    try {
+      Phase phase = Phase.STARTING;
+      Optional<Duration> leaveAt = Optional.empty();
+      while (true) {
+        wakes.drainPermits();
+        local.refresh(clock.uptime(), reporter);
+        Pass pass = pass(phase);
+        phase = pass.report().phase();
+        Duration now = clock.uptime();
+        leaveAt =
+            mayLeave(pass) ? leaveAt.or(() -> Optional.of(now.plus(LINGER))) : Optional.empty();
+        boolean leaves = once || leaveAt.filter(time -> Times.reached(time, now)).isPresent();
+        if (leaves && pass.finished() && !state.flush()) {
+          if (!once) {
+            reporter
+                .journal()
+                .info("the release has stood for a minute and sync is Once, so the agent exits");
+          }
+          finished = true;
+          return phase == Phase.RELEASED;
+        }
+        if (pass.action() instanceof Action.Wait wait) {
+          Optional<Duration> until =
+              Stream.concat(wait.until().stream(), leaveAt.filter(unused -> !leaves).stream())
+                  .min(Duration::compareTo);
+          rest(until, phase == Phase.RELEASED && pass.report().problems().isEmpty());
+        }
+      }
+    } finally {
+      // An interrupt would cut short the clean-up and close the files being written.
+      boolean unused = Thread.interrupted();
+      disconnect();
+      reporter.end(finished ? Metrics.Life.FINISHED : Metrics.Life.STOPPED);
+      state.flush();
+    }
+  }
+
+  private boolean mayLeave(Pass pass) {
+    Report report = pass.report();
+    return local.current().sync() == Sync.ONCE
+        && report.phase() == Phase.RELEASED
+        && !report.isTroubled()
+        && report.health().isEmpty();
+  }
+
+  private static Reporter awaitPoolLabel(Reporter reporter, Machine machine, Clock clock)
+      throws InterruptedException {
+    Report report =
+        Report.starting(
+            "waiting for the kubelet's pool label, which picks the class", List.of(), List.of());
+    do {
+      reporter.update(
+          new StatusFile(
+              clock.bootId(),
+              ProcessHandle.current().pid(),
+              "",
+              "",
+              report,
+              Optional.empty(),
+              ClockHistory.Seen.NOTHING));
+      reporter.flush();
+      clock.await(new Semaphore(0), clock.uptime().plus(UNRENDERED_INTERVAL));
+    } while (machine.awaitsPoolLabel());
+    return reporter;
+  }
+
+  /**
+   * Hosts write the kubelet's name and kubeconfig late, so they are looked up until a Node is
+   * found.
+   */
+  private Pass pass(Phase phase) throws InterruptedException {
+    NodeLoop current = loop;
+    if (current != null && phase != Phase.STARTING) {
+      return current.pass(local);
+    }
+    Machine.Identity identity;
+    try {
+      identity = machine.identity(local.current());
+    } catch (IOException failure) {
+      return waitFor("the kubelet's settings", List.of(IoErrors.describe(failure)));
+    } catch (BadInputException bad) {
+      return waitFor("the kubelet's settings", List.of(bad.firstError()));
+    }
+    if (current == null || !current.identity().equals(identity)) {
+      disconnect();
+      if (Files.notExists(identity.login().kubeconfig())) {
+        return waitFor("the kubeconfig " + identity.login().kubeconfig(), List.of());
+      }
+      state.nameNode(identity.nodeName());
+      current = new NodeLoop(machine, identity, clock, reporter, state, wakes::release);
+      loop = current;
+    }
+    return current.pass(local);
+  }
+
+  private Pass waitFor(String what, List<String> problems) {
+    Report report = Report.starting("waiting for " + what, problems, local.warnings());
+    state.note(report);
+    // Until a render has named the unit, each look searches all of them. No kubelet runs yet
+    // anyway.
+    Duration interval =
+        RunFiles.wasRendered(machine.root()) ? KUBECONFIG_INTERVAL : UNRENDERED_INTERVAL;
+    return Pass.starting(report, Optional.of(clock.uptime().plus(interval)));
+  }
+
+  /**
+   * Sleeps until there is news or the time comes. It wakes regularly to look at the class files.
+   * Once the node is released and all is well, that alone is no reason for another pass.
+   */
+  private void rest(Optional<Duration> again, boolean atRest) throws InterruptedException {
+    // A disk sync would take longer than the pause after a conflict, and so delay the next write.
+    if (again.filter(time -> Times.reached(time, clock.uptime().plus(BRIEF))).isPresent()) {
+      clock.await(wakes, again.get());
+      return;
+    }
+    if (state.flush()) {
+      return;
+    }
+    while (true) {
+      Duration until = Times.earlier(again.orElse(local.nextLook()), local.nextLook());
+      boolean news = clock.await(wakes, until);
+      Duration now = clock.uptime();
+      if (news
+          || !atRest
+          || local.refresh(now, reporter)
+          || again.filter(time -> Times.reached(time, now)).isPresent()) {
+        return;
+      }
+      reporter.alive();
+      Heap.trim();
+    }
+  }
+
+  private void disconnect() {
+    if (loop != null) {
+      loop.close();
+      loop = null;
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package io.nodeprime.agent.sidecar;
+
+import io.nodeprime.agent.sidecar.report.Reporter;
+import io.nodeprime.agent.sidecar.report.StatusFile;
+import io.nodeprime.agent.sidecar.report.Timeline;
+import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.host.Clock;
+import io.nodeprime.host.ClockHistory;
+import io.nodeprime.host.Root;
+import io.nodeprime.model.Gate;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.node.GateStatus;
+import io.nodeprime.problem.BadInputException;
+import io.nodeprime.source.published.Revision;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What the agent knows from its earlier runs, kept up to date for its later ones. */
+final class AgentState {
+  private final Clock clock;
+  private final Reporter reporter;
+  private final Path statePath;
+  private final String className;
+  private final long pid = ProcessHandle.current().pid();
+  private final StateFile.Health health;
+  private final Optional<Instant> adoptedAt;
+  private final ClockHistory clockHistory;
+  private final Set<String> namedAsDropped = new HashSet<>();
+  private StateFile stateFile;
+  private Optional<Timeline> timeline;
+  private String nodeName = "";
+
+  AgentState(Root root, Clock clock, Reporter reporter, String className) {
+    this.clock = clock;
+    this.reporter = reporter;
+    this.className = className;
+    statePath = root.resolve(StateFile.FILE);
+    stateFile = StateFile.read(statePath);
+    health = StateFile.healthOf(statePath);
+    long marked = root.resolve(StateFile.ADOPTED).toFile().lastModified();
+    adoptedAt = marked == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(marked));
+    Optional<StatusFile> earlier = earlierStatus(root, clock, reporter);
+    timeline = earlier.flatMap(StatusFile::timeline);
+    clockHistory =
+        new ClockHistory(clock, earlier.map(StatusFile::clock).orElse(ClockHistory.Seen.NOTHING));
+  }
+
+  Optional<Instant> adoptedAt() {
+    return adoptedAt;
+  }
+
+  ClockHistory clockHistory() {
+    return clockHistory;
+  }
+
+  /** Why a reboot was, or will be, taken for a new machine. */
+  Optional<String> warning() {
+    String effect =
+        ", so a reboot is taken for a new machine, whose node waits for its gates again; ";
+    if (reporter.isUnwritable(statePath)) {
+      return Optional.of(StateFile.FILE + " cannot be written" + effect + "check the disk");
+    }
+    return switch (health) {
+      case SOUND -> Optional.empty();
+      case DAMAGED ->
+          Optional.of(
+              StateFile.FILE
+                  + " was damaged"
+                  + effect
+                  + "it is written anew, and restarting the agent clears this warning");
+      case OTHER_FORMAT ->
+          Optional.of(
+              StateFile.FILE
+                  + " is of a later release's format and is left alone"
+                  + effect
+                  + "upgrade, or delete it");
+    };
+  }
+
+  /** Notes the gates that the node now waits for, and returns those that edits have taken away. */
+  List<String> waitFor(String nodeUid, List<Gate> gates, List<GateStatus> statuses) {
+    Map<String, GateStatus> present = new LinkedHashMap<>();
+    for (int i = 0; i < gates.size(); i++) {
+      String demand = gates.get(i).check() + " " + gates.get(i).stableFor();
+      present.put(Integer.toHexString(demand.hashCode()), statuses.get(i));
+    }
+    timeline = Optional.of(timelineOf(nodeUid).waitingFor(present));
+    List<String> dropped = timeline.get().dropped(present.keySet());
+    for (String name : dropped) {
+      if (namedAsDropped.add(name)) {
+        reporter
+            .journal()
+            .warn(
+                "an edit took the gate "
+                    + name
+                    + " out of the class, or changed it, before it had passed");
+      }
+    }
+    return dropped;
+  }
+
+  void nameNode(String name) {
+    nodeName = name;
+  }
+
+  /** The timeline of this Node, which begins now if this boot has not seen it before. */
+  Timeline timelineOf(String nodeUid) {
+    Timeline current =
+        timeline
+            .filter(known -> known.nodeUid().equals(nodeUid))
+            .orElseGet(() -> Timeline.begin(nodeUid, clock.uptime()));
+    timeline = Optional.of(current);
+    return current;
+  }
+
+  Optional<String> releasedOnBoot(String nodeUid) {
+    return stateFile.releasedOnBoot(nodeUid);
+  }
+
+  Revision published() {
+    return stateFile.className().equals(className)
+        ? new Revision(className, stateFile.published(), stateFile.gates(), stateFile.extras(), "")
+        : new Revision(className, "");
+  }
+
+  /** Whether this machine has ever been open to pods, under any Node. */
+  boolean hasServed() {
+    return !stateFile.releasedUid().isEmpty() || adoptedAt.isPresent();
+  }
+
+  /** The {@link #published} class, for when it is no longer followed. */
+  Optional<PublishedClass> lastPublished(boolean withGates) {
+    try {
+      return Optional.of(published())
+          .filter(kept -> !kept.text().isEmpty())
+          .map(kept -> kept.read(withGates));
+    } catch (BadInputException neverRead) {
+      return Optional.empty();
+    }
+  }
+
+  void keepPublished(Revision revision) {
+    stateFile = stateFile.withPublished(revision);
+  }
+
+  void note(Report report) {
+    if (report.phase() != Report.Phase.STARTING) {
+      timeline = timeline.map(known -> known.after(report, clock.uptime()));
+    }
+    if (report.phase() == Report.Phase.RELEASED) {
+      stateFile = stateFile.withRelease(timeline.orElseThrow().nodeUid(), clock.bootId());
+    }
+    reporter.update(
+        new StatusFile(
+            clock.bootId(), pid, className, nodeName, report, timeline, clockHistory.look()));
+  }
+
+  /** Writes the files, and returns whether that has changed the {@link #warning}. */
+  boolean flush() {
+    Optional<String> before = warning();
+    if (health != StateFile.Health.OTHER_FORMAT) {
+      reporter.save(statePath, stateFile.text());
+    }
+    reporter.flush();
+    return !warning().equals(before);
+  }
+
+  /** The running agent needs the status file's name, so a later release's file is moved aside. */
+  private static Optional<StatusFile> earlierStatus(Root root, Clock clock, Reporter reporter) {
+    Path file = root.resolve(StatusFile.FILE);
+    try {
+      return StatusFile.read(root, clock.bootId());
+    } catch (IOException unreadable) {
+      if (unreadable instanceof StatusFile.OtherFormat
+          && file.toFile().renameTo(new File(file + ".later"))) {
+        reporter
+            .journal()
+            .warn(
+                "moved a later release's "
+                    + file
+                    + " to "
+                    + file
+                    + ".later; deadlines start again");
+      }
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package io.nodeprime.agent.sidecar;
+
+import io.nodeprime.agent.render.Renderer;
+import io.nodeprime.agent.sidecar.client.WatchCache;
+import io.nodeprime.agent.sidecar.report.Metrics.Fault;
+import io.nodeprime.agent.sidecar.report.Reporter;
+import io.nodeprime.login.ApiException;
+import io.nodeprime.model.Delegate;
+import io.nodeprime.model.DroppedTaints;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.problem.BadInputException;
+import io.nodeprime.source.published.Revision;
+import io.nodeprime.source.published.Rollout;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The last good published class, in the revision that is this node's. */
+final class FollowedClass {
+  private static final String KEEPING = Renderer.KEEPING;
+
+  private final String name;
+  private final String nodeName;
+  private final boolean withGates;
+  private final WatchCache<Map<String, String>> cache;
+  private final Reporter reporter;
+  private WatchCache.Snapshot<Map<String, String>> snapshot;
+  private Optional<PublishedClass> good = Optional.empty();
+  private Revision goodText;
+  private DroppedTaints dropped = DroppedTaints.NONE;
+  private Optional<Map<String, String>> seenText = Optional.empty();
+  private Optional<String> invalid = Optional.empty();
+
+  /** Starts from the revision that an earlier run kept, which may be empty. */
+  FollowedClass(
+      Revision kept,
+      String nodeName,
+      boolean withGates,
+      WatchCache<Map<String, String>> cache,
+      Reporter reporter) {
+    name = kept.className();
+    this.nodeName = nodeName;
+    this.withGates = withGates;
+    this.cache = cache;
+    this.reporter = reporter;
+    snapshot = cache.snapshot();
+    goodText = new Revision(name, "");
+    if (!kept.text().isEmpty()) {
+      accept(() -> Rollout.of(kept));
+    }
+  }
+
+  boolean readsGates() {
+    return withGates;
+  }
+
+  void refresh() {
+    long failuresBefore = snapshot.failures();
+    boolean wasPolling = snapshot.polling();
+    snapshot = cache.snapshot();
+    if (snapshot.polling() && !wasPolling) {
+      reporter.journal().warn("cannot watch the published class, so it is polled");
+    }
+    reporter.count(Fault.WATCH, snapshot.failures() - failuresBefore);
+    Optional<Map<String, String>> text = snapshot.only();
+    if (!text.equals(seenText)) {
+      seenText = text;
+      Optional<PublishedClass> before = good;
+      invalid = text.flatMap(data -> accept(() -> Rollout.read(name, data)));
+      reporter.count(Fault.CLASS, invalid.isPresent() ? 1 : 0);
+      if (!good.equals(before)) {
+        reporter
+            .journal()
+            .info(
+                (before.isEmpty()
+                        ? "following the published class " + name
+                        : "the published class changed")
+                    + ", revision "
+                    + goodText.id());
+      }
+    }
+  }
+
+  /** Whether the cluster has answered, so that acting now will not have to be undone. */
+  boolean isKnown() {
+    return snapshot.isSettled();
+  }
+
+  /** Whether the cluster had let us read the class by the last refresh. */
+  boolean wasListed() {
+    return snapshot.listed();
+  }
+
+  /** Why the cluster has not answered, or its last answer may be out of date. */
+  Optional<String> outage() {
+    return snapshot
+        .failure()
+        .filter(failure -> !failure.isForbidden())
+        .map(
+            failure ->
+                "cannot read the published class "
+                    + Delegate.NAMESPACE
+                    + "/"
+                    + name
+                    + ": "
+                    + failure.reason());
+  }
+
+  Optional<PublishedClass> current() {
+    return good;
+  }
+
+  DroppedTaints dropped() {
+    return dropped;
+  }
+
+  Revision currentText() {
+    return goodText;
+  }
+
+  Optional<String> warning() {
+    boolean forbidden = snapshot.failure().filter(ApiException::isForbidden).isPresent();
+    boolean gone = good.isPresent() && isKnown() && (seenText.isEmpty() || forbidden);
+    return gone
+        ? Optional.of(
+            KEEPING
+                + "the ConfigMap "
+                + Delegate.NAMESPACE
+                + "/"
+                + name
+                + " is gone or unreadable; publish the class again")
+        : invalid.map(
+            why -> (good.isPresent() ? KEEPING : "using the machine's own class: ") + why);
+  }
+
+  private Optional<String> accept(Supplier<Rollout> source) {
+    try {
+      Rollout rollout = source.get();
+      Revision revision = rollout.forNode(nodeName);
+      good = Optional.of(revision.read(withGates));
+      goodText = revision;
+      dropped = rollout.dropped();
+      return Optional.empty();
+    } catch (BadInputException bad) {
+      return Optional.of(bad.firstError());
+    }
+  }
+}

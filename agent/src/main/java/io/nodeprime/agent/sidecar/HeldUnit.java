@@ -1,0 +1,53 @@
+package io.nodeprime.agent.sidecar;
+
+import io.nodeprime.agent.sidecar.pacing.Outcome;
+import io.nodeprime.agent.sidecar.report.Journal;
+import io.nodeprime.host.AtomicFiles;
+import io.nodeprime.host.IoErrors;
+import io.nodeprime.host.ProcessResult;
+import io.nodeprime.host.Redaction;
+import io.nodeprime.host.Root;
+import io.nodeprime.host.Subprocess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** Starts the unit of {@code onHeld}, once in a boot however often the agent restarts. */
+record HeldUnit(Root root, String bootId, Journal journal) {
+  /** It holds the ID of the boot on which the unit was started. */
+  private static final String MARK = "/run/nodeprime/on-held";
+
+  private static final Duration LIMIT = Duration.ofSeconds(10);
+
+  Outcome start(String unit) throws InterruptedException {
+    Path mark = root.resolve(MARK);
+    try {
+      if (Files.exists(mark) && Files.readString(mark).equals(bootId)) {
+        return new Outcome.Done();
+      }
+      // The mark comes first, since the unit may stop the agent at once.
+      AtomicFiles.write(mark, bootId);
+      journal.warn("a gate holds the node, so " + unit + " is started, as startup.onHeld asks");
+      // As for "systemctl poweroff", a later job must not cancel the way to a target.
+      String mode = unit.endsWith(".target") ? "replace-irreversibly" : "replace";
+      ProcessResult result =
+          Subprocess.run(
+              List.of("systemctl", "start", "--no-block", "--job-mode=" + mode, "--", unit),
+              Map.of(),
+              LIMIT);
+      return result.status() == 0
+          ? new Outcome.Done()
+          : failed(unit, Redaction.of(result.lastLine()));
+    } catch (IOException failure) {
+      return failed(unit, IoErrors.describe(failure));
+    }
+  }
+
+  private Outcome failed(String unit, String why) {
+    boolean unused = root.resolve(MARK).toFile().delete();
+    return new Outcome.Refused("cannot start " + unit + " for startup.onHeld: " + why);
+  }
+}

@@ -1,0 +1,364 @@
+package io.nodeprime.agent.sidecar;
+
+import io.nodeprime.agent.render.kubelet.RunFiles;
+import io.nodeprime.agent.sidecar.client.Cluster;
+import io.nodeprime.agent.sidecar.client.WatchCache;
+import io.nodeprime.agent.sidecar.client.Watcher;
+import io.nodeprime.agent.sidecar.decision.Deadlines;
+import io.nodeprime.agent.sidecar.decision.HostState;
+import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.decision.Step;
+import io.nodeprime.agent.sidecar.gate.BootSpan;
+import io.nodeprime.agent.sidecar.gate.Gatekeeper;
+import io.nodeprime.agent.sidecar.pacing.Action;
+import io.nodeprime.agent.sidecar.pacing.Outcome;
+import io.nodeprime.agent.sidecar.pacing.Reconciler;
+import io.nodeprime.agent.sidecar.pacing.Reconciler.Pass;
+import io.nodeprime.agent.sidecar.report.Metrics.Fault;
+import io.nodeprime.agent.sidecar.report.Reporter;
+import io.nodeprime.agent.sidecar.report.Timeline;
+import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.host.Clock;
+import io.nodeprime.host.FileStamps;
+import io.nodeprime.host.Heap;
+import io.nodeprime.login.ApiException;
+import io.nodeprime.model.DroppedTaints;
+import io.nodeprime.model.Gate;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.Startup;
+import io.nodeprime.model.Sync;
+import io.nodeprime.model.node.NodeView;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The agent's dealings with the cluster under one identity: observe, decide, act. */
+final class NodeLoop implements AutoCloseable {
+  private static final int NOTABLE_SECONDS = 5;
+
+  private final Machine machine;
+  private final Machine.Identity identity;
+  private final Clock clock;
+  private final Reporter reporter;
+  private final AgentState state;
+  private final Runnable wake;
+  private final Cluster cluster;
+  private final StepExecutor executor;
+  private final Reconciler reconciler = new Reconciler();
+  private @Nullable Watcher<Map<String, String>> configMap;
+  private @Nullable FollowedClass followed;
+  private volatile @Nullable Gatekeeper keeper;
+  private List<Object> keptFor = List.of();
+  private Map<Provenance.Entry, String> hostFlags = Map.of();
+  private List<Object> flagsReadFor = List.of();
+  private @Nullable Report unanswered;
+  private int secondsUnanswered;
+  private long watchFailures;
+  private boolean polling;
+
+  NodeLoop(
+      Machine machine,
+      Machine.Identity identity,
+      Clock clock,
+      Reporter reporter,
+      AgentState state,
+      Runnable wake) {
+    this.machine = machine;
+    this.identity = identity;
+    this.clock = clock;
+    this.reporter = reporter;
+    this.state = state;
+    this.wake = wake;
+    cluster =
+        new Cluster(
+            machine.root(),
+            identity.login(),
+            machine.taintKubeconfig(),
+            identity.nodeName(),
+            this::heard,
+            this::stillWaiting);
+    executor = new StepExecutor(cluster, reporter);
+  }
+
+  Machine.Identity identity() {
+    return identity;
+  }
+
+  /** Decides once, and carries out the action unless it is to wait. */
+  Pass pass(LocalClass local) throws InterruptedException {
+    MachineClass machineClass = local.current();
+    WatchCache.Snapshot<NodeView> cached = watchedNode();
+    boolean handedOver = isHandedOver(local, cached.only());
+    Optional<FollowedClass> published = follow(machineClass, handedOver);
+    List<String> warnings = new ArrayList<>(local.warnings());
+    published.flatMap(FollowedClass::warning).ifPresent(warnings::add);
+    state.warning().ifPresent(warnings::add);
+    Optional<String> outage =
+        cached.failure().map(this::explain).or(() -> published.flatMap(FollowedClass::outage));
+    if (cached.only().isEmpty()) {
+      stopGates();
+      String headline =
+          cached.listed()
+              ? "waiting for the Node " + identity.nodeName() + " to register"
+              : "connecting as " + identity.nodeName();
+      Report report = Report.starting(headline, outage.stream().toList(), warnings);
+      state.note(report);
+      return Pass.starting(report, Optional.empty());
+    }
+
+    NodeView node = cached.only().get();
+    // A node that no longer follows the class goes on checking the gates that it was released with.
+    Observation seen =
+        observe(
+            local,
+            node,
+            handedOver
+                ? state.lastPublished(machineClass.startup().followPublished())
+                : published.flatMap(FollowedClass::current),
+            published.map(FollowedClass::dropped).orElse(DroppedTaints.NONE),
+            published.map(FollowedClass::isKnown).orElse(true));
+
+    Pass pass = reconciler.next(seen, deadlines(seen), outage, warnings);
+    state.note(pass.report());
+    if (!(pass.action() instanceof Action.Wait)) {
+      unanswered = pass.report().withProblem("the API server is slow to answer");
+      secondsUnanswered = 0;
+      act(pass.action(), seen);
+    }
+    return pass;
+  }
+
+  @Override
+  public void close() {
+    stopGates();
+    stopFollowing();
+    cluster.close();
+  }
+
+  private Observation observe(
+      LocalClass local,
+      NodeView node,
+      Optional<PublishedClass> published,
+      DroppedTaints dropped,
+      boolean classKnown) {
+    return new Observation(
+        local.current(),
+        published,
+        dropped,
+        classKnown,
+        node,
+        clock.bootId(),
+        bootBegan(),
+        state.releasedOnBoot(node.uid()),
+        machine.taintKubeconfig().isEmpty(),
+        hostState(node, local));
+  }
+
+  /**
+   * Whether the class's {@code sync} has ended the agent's care of the Node. Until the Node is
+   * seen, a machine that has served assumes so, or each restart would bring it the newest published
+   * gates.
+   */
+  private boolean isHandedOver(LocalClass local, Optional<NodeView> node) {
+    return local.current().sync() != Sync.ALWAYS
+        && node.map(
+                found ->
+                    observe(local, found, Optional.empty(), DroppedTaints.NONE, true).isSettled())
+            .orElse(state.hasServed());
+  }
+
+  /** A slow API server is no hung agent, so the watchdog is fed, and status stays current. */
+  private void stillWaiting() {
+    if (unanswered != null && ++secondsUnanswered == NOTABLE_SECONDS) {
+      state.note(unanswered);
+    }
+    reporter.alive();
+    state.flush();
+  }
+
+  private Instant bootBegan() {
+    return cluster.serverTime().map(now -> now.minus(clock.uptime())).orElseGet(clock::bootBegan);
+  }
+
+  private HostState hostState(NodeView node, LocalClass local) {
+    HostState.Render render =
+        local.renderHadTrouble() ? HostState.Render.TROUBLED : HostState.Render.DONE;
+    if (!RunFiles.wasRendered(machine.root())
+        && (identity.rendersExpected() || !node.labels().containsKey(MachineClass.CLASS_LABEL))) {
+      render = HostState.Render.NONE;
+    }
+    // The host's flags count only when the kubelet starts: to register, or after another render.
+    List<Object> start =
+        List.of(node.uid(), FileStamps.of(List.of(machine.root().resolve(RunFiles.ENVIRONMENT))));
+    if (!start.equals(flagsReadFor)) {
+      flagsReadFor = start;
+      hostFlags = machine.hostFlags();
+    }
+    return new HostState(render, hostFlags, state.adoptedAt());
+  }
+
+  private void act(Action action, Observation seen) throws InterruptedException {
+    boolean warned = reconciler.wasContested();
+    Consumer<Outcome> outcomes = outcome -> reconciler.record(action, outcome, clock.uptime());
+    try {
+      boolean releases =
+          action instanceof Action.Write write && write.step().kind() == Step.Kind.RELEASE;
+      if (action instanceof Action.AskForReplacement ask) {
+        outcomes.accept(askForReplacement(ask, seen.node()));
+
+      } else if (!releases || !classBecameReadable()) {
+        executor.execute(action, seen, outcomes);
+      }
+    } catch (ApiException failure) {
+      outcomes.accept(executor.failed(action, failure));
+    }
+    if (!warned && reconciler.wasContested()) {
+      reporter
+          .journal()
+          .warn("another writer keeps undoing the agent's changes; repairing more slowly");
+    }
+  }
+
+  /** The condition goes first, since the unit may end the machine. */
+  private Outcome askForReplacement(Action.AskForReplacement ask, NodeView node)
+      throws ApiException, InterruptedException {
+    state.flush();
+    Outcome outcome = new Outcome.Done();
+    if (ask.how().condition().isPresent()) {
+      outcome = executor.markHeld(ask.how().condition().get(), ask.report(), node);
+    }
+    if (ask.how().startUnit().isPresent() && outcome instanceof Outcome.Done) {
+      outcome =
+          new HeldUnit(machine.root(), clock.bootId(), reporter.journal())
+              .start(ask.how().startUnit().get());
+    }
+    return outcome;
+  }
+
+  /**
+   * A node that may not read its published class goes by its own files. But the grant that allows a
+   * release also allows that read, and the watch may be slow to try again. So ask just before the
+   * release: if the class can be read now, the plan was made from the wrong one.
+   */
+  private boolean classBecameReadable() throws ApiException, InterruptedException {
+    return followed != null
+        && configMap != null
+        && !followed.wasListed()
+        && configMap.listIfAllowed();
+  }
+
+  /** Runs on the threads of watches and gates. */
+  private void heard() {
+    Gatekeeper current = keeper;
+    if (current != null) {
+      cluster.node().only().ifPresent(current::observe);
+    }
+    wake.run();
+    Heap.trim();
+  }
+
+  private WatchCache.Snapshot<NodeView> watchedNode() {
+    WatchCache.Snapshot<NodeView> cached = cluster.node();
+    reporter.count(Fault.WATCH, cached.failures() - watchFailures);
+    watchFailures = cached.failures();
+    if (cached.polling() && !polling) {
+      reporter
+          .journal()
+          .warn(
+              "cannot watch the Node, so it is polled; a proxy on the way must let WebSockets through");
+    }
+    polling = cached.polling();
+    return cached;
+  }
+
+  private Optional<FollowedClass> follow(MachineClass machineClass, boolean handedOver) {
+    boolean withGates = machineClass.startup().followPublished();
+    if (handedOver || (followed != null && followed.readsGates() != withGates)) {
+      stopFollowing();
+    }
+    if (handedOver) {
+      return Optional.empty();
+    }
+
+    if (followed == null) {
+      configMap = cluster.followPublished(machineClass.name());
+      followed =
+          new FollowedClass(
+              state.published(), identity.nodeName(), withGates, configMap.cache(), reporter);
+    }
+    followed.refresh();
+    state.keepPublished(followed.currentText());
+    return Optional.of(followed);
+  }
+
+  private void stopFollowing() {
+    if (configMap != null) {
+      configMap.close();
+    }
+    configMap = null;
+    followed = null;
+  }
+
+  /** Runs the gates. They start afresh for other gates, for another Node, and at the release. */
+  private Deadlines deadlines(Observation seen) {
+    Startup startup = seen.startup();
+    NodeView node = seen.node();
+    Duration firstSeen = state.timelineOf(node.uid()).firstSeen();
+    Duration now = clock.uptime();
+    boolean waits = seen.waits();
+    boolean forOnHeld =
+        startup.onHeld().isPresent() && !state.hasServed() && !seen.wasEverReleased();
+    List<Gate> gates = waits ? startup.waitingGates(forOnHeld) : startup.watchedGates();
+    List<Object> inputs = List.of(gates, waits, node.uid());
+    if (!inputs.equals(keptFor)) {
+      stopGates();
+      keptFor = inputs;
+      BootSpan boot = new BootSpan(clock, state.clockHistory(), this::bootBegan, firstSeen);
+      keeper =
+          gates.isEmpty()
+              ? null
+              : new Gatekeeper(gates, waits, cluster, machine.root(), boot, this::heard);
+    }
+    Gatekeeper current = keeper;
+    reporter.count(Fault.WATCH, current == null ? 0 : current.newWatchFailures());
+    List<String> dropped = List.of();
+    if (waits) {
+      dropped =
+          state.waitFor(
+              node.uid(),
+              gates,
+              current == null ? List.of() : current.statuses(node, startup, firstSeen));
+    }
+    Timeline timeline = state.timelineOf(node.uid());
+    return new Deadlines(
+        startup.timeout(),
+        timeline.gates(),
+        dropped,
+        firstSeen,
+        timeline.releasedAfter().orElse(now.minus(firstSeen)),
+        now,
+        current == null ? Deadlines.Watched.NONE : current.watched(node));
+  }
+
+  private void stopGates() {
+    Gatekeeper current = keeper;
+    keeper = null;
+    keptFor = List.of();
+    if (current != null) {
+      current.close();
+    }
+  }
+
+  private String explain(ApiException failure) {
+    return failure.isForbidden()
+        ? Refusals.asNode("read the Node", failure, identity.nodeName())
+        : failure.reason();
+  }
+}

@@ -1,0 +1,239 @@
+package io.nodeprime.agent.sidecar.client;
+
+import io.nodeprime.agent.sidecar.view.PodView;
+import io.nodeprime.agent.sidecar.view.Protection;
+import io.nodeprime.agent.sidecar.view.SliceView;
+import io.nodeprime.document.Json;
+import io.nodeprime.document.Value;
+import io.nodeprime.host.Root;
+import io.nodeprime.login.ApiException;
+import io.nodeprime.login.Login;
+import io.nodeprime.login.Tls;
+import io.nodeprime.model.Delegate;
+import io.nodeprime.model.node.NodePatch;
+import io.nodeprime.model.node.NodeView;
+import io.nodeprime.source.published.Rollout;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Everything that the agent reads and writes. No request is wider than one node and its class. */
+public final class Cluster implements AutoCloseable {
+  private static final String STRATEGIC = "application/strategic-merge-patch+json";
+  private static final Map<String, String> AS_DELEGATE = Map.of("Impersonate-User", Delegate.USER);
+
+  private static final List<String> WHOLE_NODE = Request.object("", NodeView.FIELDS);
+  private static final List<String> NO_ANSWER = List.of("kind");
+
+  private final String nodeName;
+  private final Connection own;
+  private final Optional<Connection> taintCredential;
+  private final Runnable onChange;
+  private final Observer observer;
+  private final Watcher<NodeView> node;
+
+  /**
+   * Starts to follow the Node.
+   *
+   * @param taintKubeconfig a credential to use in place of the delegate
+   * @param onChange called, from other threads, when anything that is followed has changed
+   * @param whileWaiting called on this thread, every second that one of its requests is unanswered
+   */
+  public Cluster(
+      Root root,
+      Login login,
+      Optional<Path> taintKubeconfig,
+      String nodeName,
+      Runnable onChange,
+      Runnable whileWaiting) {
+    this.nodeName = nodeName;
+    this.onChange = onChange;
+    observer = new Observer(whileWaiting);
+    own = new Connection(login, root, observer);
+    taintCredential =
+        taintKubeconfig.map(
+            file -> new Connection(new Login(file, login.environment()), root, observer));
+    node =
+        new Watcher<>(
+            own,
+            new Watcher.Query<>(
+                List.of(named("/api/v1/nodes", nodeName)),
+                NodeView.FIELDS,
+                NodeView::of,
+                Watcher.Use.NAMED),
+            onChange);
+  }
+
+  /** Starts to load TLS on another thread, since that takes as long as reading the class. */
+  public static void prepare() {
+    Thread thread = new Thread(Tls::load, "tls");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** The time of day by the API server's clock, once it has answered. */
+  public Optional<Instant> serverTime() {
+    return observer.serverTime();
+  }
+
+  public WatchCache.Snapshot<NodeView> node() {
+    return node.cache().snapshot();
+  }
+
+  /** Reads the Node afresh, for when a write has shown that the watch is behind. */
+  public void refreshNode() throws ApiException, InterruptedException {
+    long mark = node.cache().mark();
+    node.cache().replace(find(nodePath(), WHOLE_NODE).stream().toList(), mark);
+  }
+
+  /** Returns if the API server, and etcd behind it, can answer a read of the Node. */
+  public void ping() throws ApiException, InterruptedException {
+    own.send(Request.get(nodePath(), NO_ANSWER));
+  }
+
+  /** Follows the data of the ConfigMap in which a class is published. The caller closes it. */
+  public Watcher<Map<String, String>> followPublished(String className) {
+    String path = "/api/v1/namespaces/" + Delegate.NAMESPACE + "/configmaps";
+    return new Watcher<>(
+        own,
+        new Watcher.Query<>(
+            List.of(named(path, className)),
+            Rollout.AGENT_KEYS.stream().map("data/"::concat).toList(),
+            map -> map.stringMap("data"),
+            Watcher.Use.NAMED),
+        onChange);
+  }
+
+  /** Follows this node's pods. The caller closes it. */
+  public Watcher<PodView> followPods(boolean waiting) {
+    return followOurs(List.of("/api/v1/pods"), PodView.FIELDS, PodView::of, waiting);
+  }
+
+  /** Follows this node's ResourceSlices, in the newest version served. The caller closes it. */
+  public Watcher<SliceView> followSlices(boolean waiting) {
+    List<String> paths =
+        Stream.of("v1", "v1beta2", "v1beta1")
+            .map(version -> "/apis/resource.k8s.io/" + version + "/resourceslices")
+            .toList();
+    return followOurs(paths, SliceView.FIELDS, SliceView::of, waiting);
+  }
+
+  /** A node may list these kinds only with this selector. */
+  private <T> Watcher<T> followOurs(
+      List<String> collections, List<String> fields, Function<Value, T> view, boolean waiting) {
+    List<String> paths =
+        collections.stream()
+            .map(path -> path + "?fieldSelector=spec.nodeName%3D" + nodeName)
+            .toList();
+    return new Watcher<>(
+        own,
+        new Watcher.Query<>(paths, fields, view, waiting ? Watcher.Use.GATE : Watcher.Use.HEALTH),
+        onChange);
+  }
+
+  /** The drivers in this node's CSINode, which a node may get but not watch. */
+  public List<String> csiDrivers() throws ApiException, InterruptedException {
+    Value csiNode =
+        find("/apis/storage.k8s.io/v1/csinodes/" + nodeName, List.of("spec/drivers/name"))
+            .orElse(Value.Scalar.NULL);
+    return csiNode.list("spec", "drivers").stream().map(driver -> driver.string("name")).toList();
+  }
+
+  /** Writes with the kubelet's credential, provided that the Node is still at this version. */
+  public NodeView patchAsNode(NodeView version, NodePatch patch)
+      throws ApiException, InterruptedException {
+    return patch(own, Map.of(), version, patch);
+  }
+
+  /** As {@link #patchAsNode}, through the delegate or the credential that replaces it. */
+  public NodeView patchPrivileged(NodeView version, NodePatch patch)
+      throws ApiException, InterruptedException {
+    return patch(
+        taintCredential.orElse(own),
+        taintCredential.isEmpty() ? AS_DELEGATE : Map.of(),
+        version,
+        patch);
+  }
+
+  /** Tries, as a dry run on our own Node, a change that the policy must refuse. */
+  public Protection probeProtection() throws ApiException, InterruptedException {
+    String body = "{\"metadata\":{\"annotations\":{\"nodeprime.io/probe\":\"\"}}}";
+    try {
+      own.send(
+          new Request(
+              "PATCH", nodePath() + "?dryRun=All", STRATEGIC, body, AS_DELEGATE, NO_ANSWER));
+      return Protection.MISSING;
+    } catch (ApiException failure) {
+      if (!failure.isRefusal()) {
+        throw failure;
+      }
+      if (failure.reason().contains("ValidatingAdmissionPolicy '" + Delegate.POLICY + "'")) {
+        return Protection.IN_FORCE;
+      }
+      return failure.lacksGrant() ? Protection.NO_GRANT : Protection.UNKNOWN;
+    }
+  }
+
+  /** Records an Event that {@code kubectl describe node} shows. */
+  public void recordEvent(boolean warning, String reason, String message)
+      throws ApiException, InterruptedException {
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    // kubectl looks for a Node's Events under its name as the UID, where the kubelet puts them.
+    Object event =
+        Value.object("metadata", Map.of("generateName", "nodeprime-"))
+            .and("involvedObject", Map.of("kind", "Node", "name", nodeName, "uid", nodeName))
+            .and("source", Map.of("component", "nodeprime", "host", nodeName))
+            .and("type", warning ? "Warning" : "Normal")
+            .and("reason", reason)
+            .and("message", message)
+            .and("count", 1)
+            .and("firstTimestamp", now)
+            .and("lastTimestamp", now);
+    String path = "/api/v1/namespaces/default/events";
+    own.send(
+        new Request("POST", path, "application/json", Json.compact(event), Map.of(), NO_ANSWER));
+  }
+
+  @Override
+  public void close() {
+    node.close();
+  }
+
+  private NodeView patch(
+      Connection connection, Map<String, String> headers, NodeView version, NodePatch patch)
+      throws ApiException, InterruptedException {
+    // The status path takes labels and annotations too, which saves a write.
+    String path =
+        nodePath() + (patch.conditions().isEmpty() ? "" : "/status") + "?fieldManager=nodeprime";
+    String body = Json.compact(patch.body(version, Instant.now()));
+    Value written =
+        connection.send(new Request("PATCH", path, STRATEGIC, body, headers, WHOLE_NODE));
+    node.cache().offer(written);
+    return NodeView.of(written);
+  }
+
+  private Optional<Value> find(String path, List<String> wanted)
+      throws ApiException, InterruptedException {
+    try {
+      return Optional.of(own.send(Request.get(path, wanted)));
+    } catch (ApiException failure) {
+      if (failure.isNotFound()) {
+        return Optional.empty();
+      }
+      throw failure;
+    }
+  }
+
+  private String nodePath() {
+    return "/api/v1/nodes/" + nodeName;
+  }
+
+  private static String named(String collection, String name) {
+    return collection + "?fieldSelector=metadata.name%3D" + name;
+  }
+}

@@ -1,0 +1,253 @@
+package io.nodeprime.agent.sidecar.client;
+
+import io.nodeprime.document.Json;
+import io.nodeprime.document.JsonStream;
+import io.nodeprime.document.Value;
+import io.nodeprime.host.Redaction;
+import io.nodeprime.login.ApiException;
+import io.nodeprime.login.Credential;
+import io.nodeprime.login.Kubeconfig;
+import io.nodeprime.login.Tls;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.net.http.WebSocket;
+import java.net.http.WebSocketHandshakeException;
+import java.nio.channels.UnresolvedAddressException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connections to one API server with one credential. It never retries. It speaks HTTP/1.1, on which
+ * one frozen connection stalls one request; on HTTP/2 it would stall them all.
+ *
+ * <p>It is dropped rather than closed, because a watch may outlive the credential that opened it.
+ * The JDK ends a client's threads once nothing uses it.
+ */
+final class Transport {
+  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(10);
+  private static final int LONGEST_MESSAGE = 1000;
+  private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(5);
+
+  static {
+    // By default the JDK keeps Basic credentials from a proxy's CONNECT request. It reads this
+    // once.
+    System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+  }
+
+  private final URI server;
+  private final Map<String, String> headers = new HashMap<>(Map.of("User-Agent", "nodeprime"));
+  private final HttpClient.Builder clients;
+  private final HttpClient client;
+
+  /** A client of their own, or a watch would take the open connection that the next write needs. */
+  private @Nullable HttpClient sockets;
+
+  private final Observer observer;
+
+  Transport(Kubeconfig config, Credential credential, Observer observer) throws ApiException {
+    this.observer = observer;
+    server = url(config, "server", config.server());
+    // As with client-go, a token never travels in the clear.
+    if (!credential.token().isEmpty() && server.getScheme().equals("https")) {
+      if (!credential.token().matches("[ -~]+")) {
+        throw config.broken("the token holds a line break or other stray character; remove it");
+      }
+      headers.put("Authorization", "Bearer " + credential.token());
+    }
+    clients =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_LIMIT)
+            .sslContext(Tls.context(config, credential));
+    Optional<String> proxy = config.proxy(server);
+    clients.proxy(proxy.isPresent() ? useProxy(config, proxy.get()) : HttpClient.Builder.NO_PROXY);
+    client = clients.build();
+  }
+
+  /** The wanted fields of the answer to a request that succeeded. */
+  Value send(Request request) throws ApiException, InterruptedException {
+    HttpRequest.Builder builder =
+        HttpRequest.newBuilder(URI.create(server + request.path()))
+            .header("Accept", "application/json")
+            .timeout(request.limit());
+    headers.forEach(builder::header);
+    request.headers().forEach(builder::header);
+    if (!request.type().isEmpty()) {
+      builder.header("Content-Type", request.type());
+      builder.method(request.method(), HttpRequest.BodyPublishers.ofString(request.body()));
+    }
+    try (ResponseBody text = new ResponseBody()) {
+      HttpResponse<InputStream> response =
+          await(client.sendAsync(builder.build(), head -> text), request.limit());
+      observer.heard(response.headers().allValues("Date"));
+      boolean succeeded = response.statusCode() / 100 == 2;
+      Value body = read(text, succeeded ? request.wanted() : List.of("message"));
+      if (!succeeded) {
+        throw refused(response.statusCode(), body, response.headers().allValues("Retry-After"));
+      }
+      if (!(body instanceof Value.Mapping)) {
+        throw new ApiException(
+            "the answer from " + address() + " is not JSON; is it an API server?");
+      }
+      return body;
+    }
+  }
+
+  private Value read(ResponseBody text, List<String> wanted)
+      throws ApiException, InterruptedException {
+    try {
+      JsonStream values =
+          new JsonStream(new InputStreamReader(text, StandardCharsets.UTF_8), wanted);
+      Value first = values.next().orElse(Value.Scalar.NULL);
+      return first.isNull() || values.next().isPresent() ? Value.Scalar.NULL : first;
+    } catch (InterruptedIOException stopped) {
+      throw new InterruptedException();
+    } catch (IOException failure) {
+      throw failure instanceof ApiException known
+          ? known
+          : unreachable(failure, Request.READ_LIMIT);
+    }
+  }
+
+  WebSocket open(String path, WebSocket.Listener listener)
+      throws ApiException, InterruptedException {
+    WebSocket.Builder builder = sockets().newWebSocketBuilder().connectTimeout(Request.READ_LIMIT);
+    headers.forEach(builder::header);
+    // The API server's WebSocket handler refuses a handshake that has no origin.
+    builder.header("Origin", server.getScheme() + "://" + address());
+    return await(
+        builder.buildAsync(URI.create((server + path).replaceFirst("^http", "ws")), listener),
+        Request.READ_LIMIT);
+  }
+
+  private synchronized HttpClient sockets() {
+    if (sockets == null) {
+      sockets = clients.build();
+    }
+    return sockets;
+  }
+
+  private <T> T await(CompletableFuture<T> answer, Duration limit)
+      throws ApiException, InterruptedException {
+    try {
+      for (long seconds = 1; seconds < limit.toSeconds(); seconds++) {
+        try {
+          return answer.get(1, TimeUnit.SECONDS);
+        } catch (TimeoutException notYet) {
+          observer.waiting();
+        }
+      }
+      return answer.get(1, TimeUnit.SECONDS);
+    } catch (TimeoutException | ExecutionException failure) {
+      if (failure.getCause() instanceof WebSocketHandshakeException handshake) {
+        HttpResponse<?> response = handshake.getResponse();
+        throw refused(
+            response.statusCode(),
+            Json.read(String.valueOf(response.body())),
+            response.headers().allValues("Retry-After"));
+      }
+      throw unreachable(failure, limit);
+    } finally {
+      answer.cancel(true);
+    }
+  }
+
+  private String address() {
+    return server.getHost() + (server.getPort() < 0 ? "" : ":" + server.getPort());
+  }
+
+  private ApiException unreachable(Throwable failure, Duration limit) {
+    String lead = "cannot reach the API server at " + address() + ": ";
+    String words = failure.getClass().getSimpleName();
+    boolean connected = true;
+    for (Throwable step = failure; step != null; step = step.getCause()) {
+      if (step instanceof HttpConnectTimeoutException) {
+        return ApiException.noConnection(
+            lead + "no connection within " + CONNECT_LIMIT.toSeconds() + "s");
+      } else if (step instanceof TimeoutException || step instanceof HttpTimeoutException) {
+        return ApiException.silence(
+            "the API server at " + address() + " gave no answer within " + limit.toSeconds() + "s");
+      } else if (step instanceof UnresolvedAddressException) {
+        words = "its name does not resolve";
+      } else if (step.getMessage() != null) {
+        words = step.getMessage();
+      } else if (step instanceof ConnectException) {
+        words = "connection refused";
+      }
+      connected &= !(step instanceof ConnectException);
+    }
+    String message = lead + Redaction.of(words);
+    return connected ? new ApiException(message) : ApiException.noConnection(message);
+  }
+
+  static ApiException refused(int code, Value status, List<String> retryAfter) {
+    long seconds =
+        retryAfter.stream()
+            .filter(text -> text.matches("\\d{1,9}"))
+            .mapToLong(Long::parseLong)
+            .findFirst()
+            .orElse(0);
+    String message = status.string("message");
+    message =
+        message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)).replaceAll("\\s+", " ");
+    return new ApiException(
+        code,
+        code == 401
+            ? "the API server does not accept the credential (401); it is read again at each try"
+            : "the API server answered " + code + (message.isEmpty() ? "" : ": " + message),
+        Duration.ofSeconds(Math.min(seconds, LONGEST_RETRY_AFTER.toSeconds())));
+  }
+
+  private ProxySelector useProxy(Kubeconfig config, String text) throws ApiException {
+    if (text.contains("://") && !text.regionMatches(true, 0, "http://", 0, "http://".length())) {
+      // The JDK would speak plain HTTP to it, and so send its password in the clear.
+      throw config.broken(
+          "the agent can use only an http:// proxy, through which its TLS passes unread; name one with proxy-url or HTTPS_PROXY, or add the server to NO_PROXY");
+    }
+    URI proxy = url(config, "the proxy", text.contains("://") ? text : "http://" + text);
+    if (proxy.getUserInfo() != null) {
+      headers.put(
+          "Proxy-Authorization",
+          "Basic "
+              + Base64.getEncoder()
+                  .encodeToString(proxy.getUserInfo().getBytes(StandardCharsets.UTF_8)));
+    }
+    return ProxySelector.of(
+        new InetSocketAddress(proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
+  }
+
+  private static URI url(Kubeconfig config, String what, String text) throws ApiException {
+    ApiException broken =
+        config.broken(what + " is not an http or https URL with a valid host; correct it");
+    try {
+      URI url = URI.create(text);
+      if (url.getHost() == null || !List.of("http", "https").contains(url.getScheme())) {
+        throw broken;
+      }
+      return url;
+    } catch (IllegalArgumentException malformed) {
+      throw broken;
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.nodeprime.agent.sidecar.decision;
+
+import io.nodeprime.model.Delegate;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.Taint;
+import java.util.Map;
+
+/** What the agent says when it cannot go on: the cause, and the command that removes it. */
+public final class Advice {
+  static final String UNRENDERED =
+      "the kubelet started without 'nodeprime render' on this boot, so it lacks the class's flags and configuration; on the machine, 'nodeprime render --dry-run' shows why";
+
+  /** {@code nodes} looks for this text in the condition, as agents of every release write it. */
+  public static final String EXPOSED = "the startup taint is NOT on this Node";
+
+  private Advice() {}
+
+  public static String noGrant(MachineClass wanted) {
+    return "the cluster lacks nodeprime's one-time grant, so the startup taint cannot be removed; run: "
+        + publish(wanted);
+  }
+
+  public static String policyMissing(MachineClass wanted) {
+    return "SECURITY: nodes may act as "
+        + Delegate.USER
+        + " but the policy "
+        + Delegate.POLICY
+        + " is not in force, so any node can change any node; run: "
+        + publish(wanted);
+  }
+
+  static String wrongClass(String nodeName, String found, String wanted) {
+    return (found.isEmpty()
+            ? "this Node registered without a class"
+            : "this Node registered as class " + found)
+        + ", and a node may not change that; run: kubectl label node "
+        + nodeName
+        + " "
+        + MachineClass.CLASS_LABEL
+        + "="
+        + wanted
+        + " --overwrite";
+  }
+
+  static String exposed(String nodeName) {
+    return EXPOSED + ", so pods can land on it; to stop that, run: kubectl cordon " + nodeName;
+  }
+
+  public static String contested(Step.Kind kind) {
+    return "cannot "
+        + kind.purpose
+        + ": each write is undone; look for a controller or a mutating webhook that changes"
+        + " the keys named in the agent's log";
+  }
+
+  static String noLocalValue(String key) {
+    return "the published class leaves the value of "
+        + key
+        + " to each machine, and this one's files lack it; update them or replace the machine";
+  }
+
+  static String skipped(Map.Entry<Provenance.Entry, String> skipped) {
+    Provenance.Entry entry = skipped.getKey();
+    return (entry.kind() == Provenance.Kind.TAINT
+            ? "the taint " + entry.asTaint(skipped.getValue())
+            : "the label " + entry.key())
+        + " is in this machine's files but not in the published class, and is skipped; publish it, or take it out of the files";
+  }
+
+  static String startupTaintInTemplate(String owner, Taint taint) {
+    return owner + " would put " + taint + " back; take it out of the Machine's template";
+  }
+
+  public static String leftoverTaint(Taint taint) {
+    return "the taint "
+        + taint
+        + " is in this machine's files but not in the published class, and stays;"
+        + " publish it under retiredTaints to remove it, or under taints to keep it";
+  }
+
+  /** The command that publishes this class. */
+  public static String publish(MachineClass wanted) {
+    boolean restricted = wanted.labels().keySet().stream().anyMatch(Names::isNodeRestrictionLabel);
+    return "nodeprime publish -c CLASS_FILE --class "
+        + wanted.name()
+        + (restricted ? " --allow-node-restriction-labels" : "");
+  }
+}

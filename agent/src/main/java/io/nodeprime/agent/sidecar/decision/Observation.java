@@ -1,0 +1,98 @@
+package io.nodeprime.agent.sidecar.decision;
+
+import io.nodeprime.model.DroppedTaints;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.Startup;
+import io.nodeprime.model.node.NodeView;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The class, the Node and the machine, as a decision sees them.
+ *
+ * @param published the last good published class, if the agent follows one
+ * @param dropped the taints that the published class once had
+ * @param classKnown false until the cluster has said whether the class is published
+ * @param bootBegan by the API server's clock, which also dates the Node
+ * @param releasedOnBoot the boot on which this machine last saw this very Node released
+ * @param delegated changes go through the delegate rather than a credential of the cluster's own
+ */
+public record Observation(
+    MachineClass local,
+    Optional<PublishedClass> published,
+    DroppedTaints dropped,
+    boolean classKnown,
+    NodeView node,
+    String bootId,
+    Instant bootBegan,
+    Optional<String> releasedOnBoot,
+    boolean delegated,
+    HostState host) {
+  /** Whether this boot's kubelet created the Node, and may have done so without our flags. */
+  boolean registeredUnrendered() {
+    return host.render() != HostState.Render.DONE && !isOlderThanBoot() && !predatesNodeprime();
+  }
+
+  /** A Node that came later does not, such as one of an image that was copied from this machine. */
+  boolean predatesNodeprime() {
+    return host.adoptedAt().filter(time -> !node.created().isAfter(time)).isPresent();
+  }
+
+  /** Whether the kubelet has run on this boot although {@code render} has not. */
+  boolean startedUnrendered() {
+    return host.render() == HostState.Render.NONE
+        && (!isOlderThanBoot() || node.bootId().equals(bootId));
+  }
+
+  boolean isOlderThanBoot() {
+    // The API cuts times to whole seconds.
+    return node.created().plusSeconds(1).isBefore(bootBegan);
+  }
+
+  /** Whether the Node has the startup taint, or ought to. */
+  public boolean waits() {
+    return WaitState.of(this).waits();
+  }
+
+  /** Whether the Node is released, and has had its whole class since. */
+  public boolean isSettled() {
+    WaitState state = WaitState.of(this);
+    return state.wasSynced() && !state.waits();
+  }
+
+  /** Whether pods could ever land on this Node, as far as it remembers. */
+  public boolean wasEverReleased() {
+    WaitState state = WaitState.of(this);
+    return state.startupTaints().isEmpty() || state.applied().release().exposed();
+  }
+
+  /** The published class over the machine's. {@link WantedNode} adds what the owner says. */
+  public MachineClass wanted() {
+    return published.map(found -> found.over(local)).orElse(local);
+  }
+
+  /**
+   * The gates to run. Those that the published class may replace are not started before it is
+   * known.
+   */
+  public Startup startup() {
+    return classKnown || published.isPresent()
+        ? wanted().startup()
+        : PublishedClass.following(local, List.of());
+  }
+
+  /** Whether the class's policy is known to let the delegate set this taint or reserved label. */
+  boolean isAllowed(Provenance.Entry entry, String value) {
+    return !delegated
+        || published
+            .filter(
+                found ->
+                    entry.kind() == Provenance.Kind.TAINT
+                        ? found.lists(entry.asTaint(value))
+                        : found.lists(entry.key(), value))
+            .isPresent();
+  }
+}

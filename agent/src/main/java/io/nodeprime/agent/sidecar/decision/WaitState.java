@@ -1,0 +1,162 @@
+package io.nodeprime.agent.sidecar.decision;
+
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.Startup;
+import io.nodeprime.model.Taint;
+import io.nodeprime.model.node.AppliedAnnotation;
+import io.nodeprime.model.node.GateStatus;
+import io.nodeprime.model.node.KeyRecord;
+import io.nodeprime.model.node.NodeView;
+import io.nodeprime.model.node.ReleaseRecord;
+import io.nodeprime.model.node.Timings;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Whether a Node waits, or ought to.
+ *
+ * <p>The kubelet sets the startup taint only when it creates the Node. A Node without the taint is
+ * therefore in one of these cases:
+ *
+ * <ul>
+ *   <li>This boot released it, or someone did so by hand: the annotation or the state file names
+ *       this boot. It stays released.
+ *   <li>The machine rebooted: the state file, which outlives a boot but not a VM, has this Node's
+ *       UID from another boot. {@code onReboot} decides.
+ *   <li>It joined before nodeprime was installed, and no agent has annotated it. It is serving, so
+ *       it is adopted as it is.
+ *   <li>A new VM took over an old Node's name: the state file does not know the Node, and an agent
+ *       has annotated it or it {@link #registeredElsewhere registered elsewhere}. It must wait.
+ *   <li>The kubelet started without a render, so the Node never had the taint. It must wait.
+ *   <li>None of these: someone removed the taint before the agent's first write. It stays released.
+ * </ul>
+ *
+ * @param applied our annotation on it, or what registration implies where there is none
+ * @param startupTaints the startup taints that it has
+ * @param exposed it ought to wait but lacks the startup taint, so pods can land on it
+ * @param ours the annotation was written by this machine, not by a former VM
+ * @param adopted it joined before nodeprime, and our annotation has yet to say so
+ */
+record WaitState(
+    AppliedAnnotation applied,
+    List<Taint> startupTaints,
+    boolean exposed,
+    boolean ours,
+    boolean adopted) {
+  static WaitState of(Observation seen) {
+    MachineClass wanted = seen.wanted();
+    Startup startup = wanted.startup();
+    Optional<AppliedAnnotation> found = AppliedAnnotation.on(seen.node());
+    AppliedAnnotation applied = found.orElseGet(() -> implied(seen));
+
+    // The Node may have registered under an earlier version of the class, with another startup
+    // taint.
+    Set<Taint.Slot> slots = new HashSet<>(Set.of(Startup.DEFAULT_TAINT.slot()));
+    applied.startupSlot().ifPresent(slots::add);
+    startup.taint().ifPresent(taint -> slots.add(taint.slot()));
+    wanted.taints().forEach(taint -> slots.remove(taint.slot()));
+    seen.local().initialTaints().forEach(taint -> slots.remove(taint.slot()));
+    List<Taint> present =
+        seen.node().taints().stream().filter(taint -> slots.contains(taint.slot())).toList();
+
+    boolean thisBoot =
+        applied.boot().equals(seen.bootId())
+            || seen.releasedOnBoot().equals(Optional.of(seen.bootId()));
+    boolean thisMachine = seen.releasedOnBoot().isPresent();
+    boolean untouched =
+        found.isEmpty() && AppliedAnnotation.keyOn(seen.node()).equals(AppliedAnnotation.KEY);
+    boolean mustWait =
+        thisMachine
+            ? startup.onReboot() == Startup.OnReboot.GATE
+            : !untouched
+                || seen.registeredUnrendered()
+                || (!seen.predatesNodeprime() && registeredElsewhere(seen));
+    // Our flags give a Node its class and its startup taint together.
+    boolean adopted =
+        untouched
+            && (seen.predatesNodeprime()
+                || !seen.node().labels().containsKey(MachineClass.CLASS_LABEL));
+    boolean enabled =
+        startup.taint().filter(taint -> slots.contains(taint.slot())).isPresent()
+            // A Node with no class gets its taints back only together with a startup taint.
+            || (seen.registeredUnrendered()
+                && !seen.node().labels().containsKey(MachineClass.CLASS_LABEL));
+    return new WaitState(
+        applied,
+        present,
+        enabled && present.isEmpty() && !thisBoot && mustWait,
+        thisBoot || thisMachine,
+        adopted);
+  }
+
+  boolean waits() {
+    return exposed || !startupTaints.isEmpty();
+  }
+
+  /** Whether this machine has already seen the whole class on the released Node. */
+  boolean wasSynced() {
+    return ours && applied.synced();
+  }
+
+  /** The record that the Node should have now. {@code ready} is whether it may be released. */
+  ReleaseRecord nextRelease(Observation seen, Deadlines deadlines, boolean ready) {
+    boolean untainted = startupTaints.isEmpty();
+    boolean wasOpen = untainted || applied.release().exposed();
+    ReleaseRecord old = ours ? applied.release() : ReleaseRecord.NONE;
+    Optional<Timings> measured =
+        Optional.of(Timings.of(deadlines.waited(), deadlines.gates()))
+            .filter(unused -> !deadlines.gates().isEmpty());
+    if (waits()) {
+      // A taint that comes back within a boot does not change how long that boot took.
+      Optional<Timings> kept = old.timings().filter(unused -> applied.boot().equals(seen.bootId()));
+      return new ReleaseRecord(
+          wasOpen,
+          Optional.of(names(deadlines, gate -> gate.state() == GateStatus.State.WAIVED))
+              .filter(unused -> ready),
+          ready ? deadlines.dropped() : List.of(),
+          List.of(),
+          false,
+          kept.or(() -> measured.filter(unused -> ready && untainted)));
+    }
+    boolean byOther = old.waived().isEmpty();
+    return new ReleaseRecord(
+        wasOpen,
+        old.waived(),
+        old.dropped(),
+        byOther && old.forced().isEmpty() ? names(deadlines, GateStatus::blocks) : old.forced(),
+        old.adopted() || adopted,
+        old.timings().or(() -> measured.filter(unused -> !byOther)));
+  }
+
+  private static List<String> names(Deadlines deadlines, Predicate<GateStatus> test) {
+    return deadlines.gates().stream().filter(test).map(GateStatus::name).toList();
+  }
+
+  /**
+   * Whether a Node that no agent has touched was registered by something other than this boot's
+   * kubelet. If not, its startup taint is missing because an operator removed it.
+   */
+  private static boolean registeredElsewhere(Observation seen) {
+    NodeView node = seen.node();
+
+    return (!node.bootId().isEmpty() && !node.bootId().equals(seen.bootId()))
+        || seen.isOlderThanBoot()
+        || !node.entries()
+            .keySet()
+            .containsAll(seen.local().taints().stream().map(Provenance.Entry::taint).toList());
+  }
+
+  private static AppliedAnnotation implied(Observation seen) {
+    return new AppliedAnnotation(
+        "",
+        Optional.empty(),
+        KeyRecord.implied(seen.local(), seen.node()),
+        false,
+        "",
+        ReleaseRecord.NONE);
+  }
+}

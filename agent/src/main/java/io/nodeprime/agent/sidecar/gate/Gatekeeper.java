@@ -1,0 +1,186 @@
+package io.nodeprime.agent.sidecar.gate;
+
+import io.nodeprime.agent.sidecar.client.Cluster;
+import io.nodeprime.agent.sidecar.client.Watcher;
+import io.nodeprime.agent.sidecar.decision.Deadlines;
+import io.nodeprime.agent.sidecar.view.PodView;
+import io.nodeprime.agent.sidecar.view.SliceView;
+import io.nodeprime.host.Clock;
+import io.nodeprime.host.Root;
+import io.nodeprime.model.Check;
+import io.nodeprime.model.Gate;
+import io.nodeprime.model.Startup;
+import io.nodeprime.model.node.GateStatus;
+import io.nodeprime.model.node.NodeView;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one Node's gates side by side: either while it waits, or after its release. */
+public final class Gatekeeper implements AutoCloseable {
+  private final Cluster cluster;
+  private final Root root;
+  private final Clock clock;
+  private final BootSpan boot;
+  private final Runnable onChange;
+  private final boolean waiting;
+  private final List<GateTimer> timers = new ArrayList<>();
+  private final List<HealthTimer> healthTimers = new ArrayList<>();
+  private final List<Poller> pollers = new ArrayList<>();
+  private @Nullable Watcher<PodView> pods;
+  private @Nullable Watcher<SliceView> slices;
+  private String csiTelltale = "";
+  private long watchFailures;
+
+  /**
+   * Starts the checks. {@code onChange} is called from their threads.
+   *
+   * @param gates those that are {@link Gate#isWatched watched} are also timed for {@link #watched}
+   */
+  public Gatekeeper(
+      List<Gate> gates,
+      boolean waiting,
+      Cluster cluster,
+      Root root,
+      BootSpan boot,
+      Runnable onChange) {
+    this.waiting = waiting;
+    this.boot = boot;
+    this.cluster = cluster;
+    this.root = root;
+    this.clock = boot.clock();
+    this.onChange = onChange;
+    Optional<Poller> apiServer =
+        gates.stream()
+            .filter(Gate::isWatched)
+            .map(Gate::failFor)
+            .min(Duration::compareTo)
+            .map(Pauses::ofApiServer)
+            .map(
+                pause ->
+                    new Poller(
+                        new ApiServerProbe(cluster, this::needsApiServer),
+                        unused -> pause,
+                        clock,
+                        onChange));
+    Map<String, Integer> uses = new HashMap<>();
+    for (Gate gate : gates) {
+      String title = gate.check().title();
+      int use = uses.merge(title, 1, Integer::sum);
+      String name = use == 1 ? title : title + " #" + use;
+      Probe probe = probe(gate);
+      if (waiting) {
+        timers.add(new GateTimer(name, gate, probe, clock));
+      }
+      if (gate.isWatched()) {
+        healthTimers.add(new HealthTimer(name, gate, probe, apiServer.orElseThrow(), clock));
+      }
+    }
+    apiServer.ifPresent(pollers::add);
+    pollers.forEach(Poller::start);
+  }
+
+  /** Call this on every change, from any thread, so that the timers see every break. */
+  public synchronized void observe(NodeView node) {
+    if (!node.annotation(CsiDriverProbe.TELLTALE).equals(csiTelltale)) {
+      csiTelltale = node.annotation(CsiDriverProbe.TELLTALE);
+      pollers.forEach(Poller::poke);
+    }
+    timers.forEach(timer -> timer.observe(node));
+    boolean stale = isStale();
+    healthTimers.forEach(timer -> timer.observe(node, stale));
+  }
+
+  /** How many of its lists and watches have failed since this was last called. */
+  public long newWatchFailures() {
+    long before = watchFailures;
+    watchFailures = watchers().mapToLong(watcher -> watcher.cache().snapshot().failures()).sum();
+    return watchFailures - before;
+  }
+
+  /** Where each gate stands, for a Node that this boot first saw at that uptime. */
+  public synchronized List<GateStatus> statuses(
+      NodeView node, Startup startup, Duration firstSeen) {
+    return timers.stream().map(timer -> timer.status(node, startup, firstSeen)).toList();
+  }
+
+  /** Whether each watched gate has failed, or passed, for long enough. */
+  public synchronized Deadlines.Watched watched(NodeView node) {
+    Duration now = clock.uptime();
+    boolean stale = isStale();
+    return new Deadlines.Watched(
+        healthTimers.stream().map(timer -> timer.observe(node, stale)).toList(),
+        healthTimers.stream().flatMap(timer -> timer.next(now).stream()).min(Duration::compareTo));
+  }
+
+  @Override
+  public void close() {
+    watchers().forEach(Watcher::close);
+    pollers.forEach(Poller::stop);
+    pollers.forEach(Poller::awaitEnd);
+  }
+
+  private synchronized boolean needsApiServer() {
+    return healthTimers.stream().anyMatch(HealthTimer::needsApiServer);
+  }
+
+  private boolean isStale() {
+    return cluster.node().failure().isPresent();
+  }
+
+  private Stream<Watcher<?>> watchers() {
+    return Stream.concat(Stream.ofNullable(pods), Stream.ofNullable(slices));
+  }
+
+  private Probe probe(Gate gate) {
+    Check check = gate.check();
+    Duration limit = gate.checkTimeout();
+    if (check instanceof Check.Condition condition) {
+      return new ConditionProbe(condition);
+    } else if (check instanceof Check.Resource resource) {
+      return new ResourceProbe(resource);
+    } else if (check instanceof Check.Label label) {
+      return new LabelProbe(label);
+    } else if (check instanceof Check.TaintGone taint) {
+      return new TaintGoneProbe(taint);
+    } else if (check instanceof Check.DaemonSet daemonSet) {
+      pods = pods == null ? cluster.followPods(waiting) : pods;
+      return new DaemonSetProbe(daemonSet, pods.cache(), boot);
+    } else if (check instanceof Check.DraDriver driver) {
+      slices = slices == null ? cluster.followSlices(waiting) : slices;
+      return new DraDriverProbe(driver, slices.cache());
+    } else if (check instanceof Check.CsiDriver driver) {
+      return poll(gate, new CsiDriverProbe(driver, cluster));
+    } else if (check instanceof Check.File file) {
+      boolean moved = file.path().matches("/(etc|run|var)/.*");
+      return poll(gate, new FileProbe((moved ? root : Root.SYSTEM).resolve(file.path())));
+    } else if (check instanceof Check.SystemdUnit unit) {
+      return poll(gate, new SystemdUnitProbe(unit, limit));
+    } else if (check instanceof Check.Exec exec) {
+      return poll(gate, new ExecProbe(exec, limit));
+    } else if (check instanceof Check.Http http) {
+      return poll(gate, new HttpProbe(http, limit));
+    }
+    throw new IllegalStateException("no probe for " + check.title());
+  }
+
+  private Poller poll(Gate gate, Probe.Slow check) {
+    Duration started = clock.uptime();
+    Poller poller =
+        new Poller(
+            check,
+            last ->
+                waiting
+                    ? Pauses.whileWaiting(gate, clock.uptime().minus(started))
+                    : Pauses.afterRelease(gate, last),
+            clock,
+            onChange);
+    pollers.add(poller);
+    return poller;
+  }
+}

@@ -1,0 +1,118 @@
+package io.nodeprime.agent.sidecar.gate;
+
+import io.nodeprime.agent.sidecar.pacing.Times;
+import io.nodeprime.host.Clock;
+import io.nodeprime.model.node.NodeView;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+
+/** Repeats a slow check on its own thread, so that no gate waits for another. */
+final class Poller implements Probe {
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(2);
+
+  private final Semaphore pokes = new Semaphore(0);
+  private final Thread thread = new Thread(this::run, "gate");
+  private final Slow check;
+  private final Function<CheckResult, Duration> interval;
+  private final Clock clock;
+  private final Runnable onChange;
+  private volatile Optional<Duration> askedFor = Optional.empty();
+  private volatile CheckResult latest = CheckResult.UNCHECKED;
+
+  private volatile Duration lookedAt = Duration.ZERO;
+
+  /** {@code interval} gives the pause that follows a result. */
+  Poller(Slow check, Function<CheckResult, Duration> interval, Clock clock, Runnable onChange) {
+    this.check = check;
+    this.interval = interval;
+    this.clock = clock;
+    this.onChange = onChange;
+  }
+
+  void start() {
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public CheckResult result(NodeView node) {
+    return latest;
+  }
+
+  @Override
+  public boolean hasLookedSince(Duration uptime) {
+    return lookedAt.compareTo(uptime) >= 0;
+  }
+
+  @Override
+  public void lookAt(Duration uptime) {
+    askedFor = Optional.of(Times.earlier(uptime, owed().orElse(uptime)));
+  }
+
+  /** Checks now rather than at the end of the interval. */
+  void poke() {
+    pokes.release();
+  }
+
+  void stop() {
+    thread.interrupt();
+  }
+
+  /** Gives a stopped check the time to kill its command. */
+  void awaitEnd() {
+    try {
+      thread.join(STOP_LIMIT.toMillis());
+    } catch (InterruptedException again) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Checks once, and returns the uptime of the next check. */
+  Duration poll() throws InterruptedException {
+    Duration started = clock.uptime();
+    CheckResult result = safely(check);
+    boolean news = !gist(result).equals(gist(latest));
+    if (news) {
+      latest = result;
+    }
+    boolean wasOwed = owed().isPresent();
+    lookedAt = started;
+    if (news || (wasOwed && owed().isEmpty())) {
+      onChange.run();
+    }
+    Duration next = clock.uptime().plus(interval.apply(result));
+    return Times.earlier(next, owed().orElse(next));
+  }
+
+  /** The look that was asked for, until it has been taken. */
+  private Optional<Duration> owed() {
+    return askedFor.filter(time -> !hasLookedSince(time));
+  }
+
+  private void run() {
+    try {
+      while (true) {
+        pokes.drainPermits();
+        clock.await(pokes, poll());
+      }
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static CheckResult safely(Slow check) throws InterruptedException {
+    try {
+      return check.check();
+    } catch (RuntimeException bug) {
+      return CheckResult.blind("the check itself failed with " + bug.getClass().getName());
+    }
+  }
+
+  /** Without the numbers in quoted output: a timestamp or process ID there is not news. */
+  private static String gist(CheckResult result) {
+    String[] parts = result.cause().split(": ", 2);
+    return result.state() + parts[0] + (parts.length > 1 ? parts[1].replaceAll("\\d+", "") : "");
+  }
+}

@@ -1,0 +1,59 @@
+package io.nodeprime.agent.sidecar.pacing;
+
+import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.view.Protection;
+import io.nodeprime.agent.sidecar.view.Report;
+import java.time.Duration;
+import java.util.Optional;
+
+/** When to check that the policy guards the delegate, and what to warn of. Times are uptimes. */
+final class PolicyCheck {
+  private final Backoff backoff = Backoff.forRefusal();
+  private Optional<Protection> found = Optional.empty();
+  private Duration next = Duration.ZERO;
+  private boolean failed;
+
+  /**
+   * Once for each start. It repeats while the policy is missing, or while the grant is missing and
+   * the node is not released.
+   */
+  Optional<Duration> due(Observation seen, Report report) {
+    if (found.isEmpty()) {
+      // A delegate that hangs would keep the loop from a waiting node's reports at each try.
+      return Optional.of(failed && seen.waits() ? next : Duration.ZERO)
+          .filter(unused -> seen.delegated());
+    }
+    boolean matters =
+        is(Protection.MISSING)
+            || (is(Protection.NO_GRANT) && report.phase() != Report.Phase.RELEASED);
+    return Optional.of(next).filter(unused -> matters);
+  }
+
+  /** Whether it has an answer, or has tried in vain to get one. */
+  boolean wasTried() {
+    return found.isPresent() || failed;
+  }
+
+  boolean isUnanswered() {
+    return failed && found.isEmpty();
+  }
+
+  void failed(Duration now) {
+    failed = true;
+    next = now.plus(Duration.ofMinutes(2));
+  }
+
+  void answered(Protection protection, Duration now) {
+    found = Optional.of(protection);
+    next = now.plus(backoff.next(Duration.ZERO));
+  }
+
+  /** For when the grant may have come since the last check. */
+  void forgetMissingGrant() {
+    found = found.filter(protection -> protection != Protection.NO_GRANT);
+  }
+
+  boolean is(Protection protection) {
+    return found.equals(Optional.of(protection));
+  }
+}

@@ -1,0 +1,131 @@
+package io.nodeprime.agent.sidecar.pacing;
+
+import io.nodeprime.agent.sidecar.decision.ConditionReason;
+import io.nodeprime.agent.sidecar.decision.Deadlines;
+import io.nodeprime.agent.sidecar.decision.Decision;
+import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.decision.Plan;
+import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.Phase;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The agent's loop without its I/O: ask for the {@link #next} pass, carry out its action, {@link
+ * #record} the outcome, and ask again.
+ */
+public final class Reconciler {
+  /** A waiting node counts as held once every deadline has passed and an outage is this old. */
+  private static final Duration LASTING = Duration.ofSeconds(30);
+
+  private final RequestSchedule schedule = new RequestSchedule();
+  private final HeldTimer onHeld = new HeldTimer();
+  private List<Object> lastInputs = List.of();
+  private Optional<Duration> outageSince = Optional.empty();
+
+  /**
+   * One turn of the loop.
+   *
+   * @param finished the node is released or held and nothing is left to try, so {@code --once} ends
+   */
+  public record Pass(Report report, Action action, boolean finished) {
+    /** For when there is no Node to reconcile yet. */
+    public static Pass starting(Report report, Optional<Duration> until) {
+      return going(report, new Action.Wait(until));
+    }
+
+    static Pass going(Report report, Action action) {
+      return new Pass(report, action, false);
+    }
+
+    static Pass settled(Report report, Action.Wait wait) {
+      return new Pass(report, wait, true);
+    }
+  }
+
+  /**
+   * Decides.
+   *
+   * @param watchFailure why the observation may be out of date
+   * @param warnings what is wrong with the class's files or its ConfigMap
+   */
+  public Pass next(
+      Observation seen, Deadlines deadlines, Optional<String> watchFailure, List<String> warnings) {
+    Duration now = deadlines.now();
+    List<Object> inputs =
+        List.of(seen.local(), seen.published(), seen.dropped(), seen.node().uid());
+    if (!inputs.equals(lastInputs)) {
+      lastInputs = inputs;
+      schedule.startOver();
+    }
+    List<String> outages =
+        Stream.concat(watchFailure.stream(), schedule.outages().stream()).distinct().toList();
+    outageSince = outages.isEmpty() ? Optional.empty() : Optional.of(outageSince.orElse(now));
+    Optional<Duration> notable = outageSince.map(since -> since.plus(Lane.NOTABLE));
+    boolean isNotable = notable.filter(time -> Times.reached(time, now)).isPresent();
+    List<String> allWarnings =
+        Stream.concat(warnings.stream(), onHeld.failure().filter(unused -> seen.waits()).stream())
+            .toList();
+    Plan plan =
+        Decision.decide(
+            seen,
+            deadlines,
+            schedule.diagnostics(seen, watchFailure.filter(unused -> isNotable), allWarnings, now));
+    boolean givenUp =
+        deadlines.allPassed()
+            && outageSince.filter(since -> Times.reached(since.plus(LASTING), now)).isPresent();
+    // The machine hears of an outage at once, and the Node only if it lasts.
+    Report report = plan.report();
+    for (String outage : outages) {
+      report = report.problems().contains(outage) ? report : report.withProblem(outage);
+    }
+    if (givenUp && report.phase() == Phase.WAITING) {
+      report =
+          ConditionReason.HELD.report(
+              "", report.gates(), report.health(), report.problems(), report.warnings());
+    }
+    Optional<Duration> onHeldDue =
+        onHeld.due(seen, deadlines, plan.report(), schedule.mayLackGrant());
+    Action action = schedule.next(plan, seen, now);
+    if (!(action instanceof Action.Wait wait)) {
+      return Pass.going(report, action);
+    }
+    if (onHeldDue.filter(time -> Times.reached(time, now)).isPresent()) {
+      return Pass.going(
+          report,
+          new Action.AskForReplacement(seen.local().startup().onHeld().orElseThrow(), report));
+    }
+    Optional<Duration> stayUntil = onHeld.stayUntil(now);
+    boolean done =
+        !outages.isEmpty()
+            ? givenUp && schedule.hasExplained(plan)
+            : seen.classKnown() && schedule.hasNothingToTry(plan, now);
+    Optional<Duration> until =
+        Stream.of(
+                wait.until(),
+                deadlines.next(),
+                onHeldDue,
+                stayUntil,
+                notable.filter(unused -> !isNotable && watchFailure.isPresent()))
+            .flatMap(Optional::stream)
+            .min(Duration::compareTo);
+    return done && stayUntil.isEmpty() && report.phase() != Phase.WAITING
+        ? Pass.settled(report, new Action.Wait(until))
+        : Pass.going(report, new Action.Wait(until));
+  }
+
+  public void record(Action action, Outcome outcome, Duration now) {
+    if (action instanceof Action.AskForReplacement) {
+      onHeld.record(outcome, now);
+    } else {
+      schedule.record(action, outcome, now);
+    }
+  }
+
+  /** Whether writes of this class had to be slowed because another writer kept undoing them. */
+  public boolean wasContested() {
+    return schedule.wasContested();
+  }
+}

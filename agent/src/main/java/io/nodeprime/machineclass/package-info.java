@@ -1,5 +1,0 @@
-/** The immutable machine class and Kubernetes' rules for its parts. No I/O. */
-@NullMarked
-package io.nodeprime.machineclass;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** {@code run}: the loop that observes, asks the decision, and carries it out. */
-@NullMarked
-package io.nodeprime.node.agent;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The API server as a node reaches it: credentials, requests and watches. */
-@NullMarked
-package io.nodeprime.node.client;
-
-import org.jspecify.annotations.NullMarked;

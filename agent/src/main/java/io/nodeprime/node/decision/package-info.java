@@ -1,5 +1,0 @@
-/** What to write to the Node next, and what to report. Pure: no I/O, no clock, no threads. */
-@NullMarked
-package io.nodeprime.node.decision;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,6 +1,0 @@
-package io.nodeprime.node.kubelet;
-
-import io.nodeprime.problem.Location;
-
-/** A value and where it is set. */
-public record Placed<T>(T value, Location location) {}

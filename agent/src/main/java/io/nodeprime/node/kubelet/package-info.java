@@ -1,5 +1,0 @@
-/** What the host already tells its kubelet, the merge with a class, and the files that result. */
-@NullMarked
-package io.nodeprime.node.kubelet;
-
-import org.jspecify.annotations.NullMarked;

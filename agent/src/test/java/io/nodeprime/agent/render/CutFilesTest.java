@@ -1,0 +1,45 @@
+package io.nodeprime.agent.render;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.nodeprime.source.SourceFile;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CutFilesTest {
+  private static final String WHOLE = "gates:\n  - file: /run/one\n  - file: /run/two\n";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      ''                            | has been emptied
+      '# a comment~---~'            | has been emptied
+      gates:                        | is cut off
+      gates:~                       | is cut off
+      'gates:~  - file: /run/o'     | is cut off
+      'gates:~  - file: /run/one~'  |
+      'gates:~  - file: /run/one'   |
+      'gates:~# none for now~'      |
+      '# newer~gates: # of GPUs~'   | is cut off
+      '# newer~gates:~# none~'      |
+      gates: []                     |
+      """)
+  void aStumpIsRefusedAndAnEditIsNot(String text, String why) {
+    Throwable refusal =
+        catchThrowable(
+            () ->
+                CutFiles.refuse(
+                    List.of(new SourceFile("f", WHOLE)),
+                    List.of(new SourceFile("f", text.replace('~', '\n')))));
+
+    if (why == null) {
+      assertThat(refusal).isNull();
+    } else {
+      assertThat(refusal).hasMessageContaining(why);
+    }
+  }
+}

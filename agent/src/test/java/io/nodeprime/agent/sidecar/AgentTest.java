@@ -1,0 +1,113 @@
+package io.nodeprime.agent.sidecar;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nodeprime.agent.sidecar.decision.ConditionReason;
+import io.nodeprime.agent.sidecar.report.Reporter;
+import io.nodeprime.agent.sidecar.report.StatusFile;
+import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.host.AtomicFiles;
+import io.nodeprime.host.Clock;
+import io.nodeprime.host.ManualClock;
+import io.nodeprime.host.Root;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AgentTest {
+  @TempDir Path directory;
+  private final StringWriter log = new StringWriter();
+
+  @Test
+  void onceWaitsForTheKubeconfigBeyondTheDeadlineAndSaysSoOnce()
+      throws IOException, InterruptedException {
+    FilesMachine machine = new FilesMachine(new Root(directory));
+    machine.write("c", "startup: {timeout: 10s}");
+    Clock stoppedAfterAMinute =
+        new ManualClock() {
+          @Override
+          public boolean await(Semaphore signal, Duration until) throws InterruptedException {
+            if (until.toMinutes() > 0) {
+              throw new InterruptedException();
+            }
+            return super.await(signal, until);
+          }
+        };
+    Agent agent = new Agent(machine, stoppedAfterAMinute, Map.of(), new PrintWriter(log));
+
+    assertThatThrownBy(() -> agent.run(true)).isInstanceOf(InterruptedException.class);
+
+    assertThat(log.toString().lines())
+        .containsExactly("waiting for the kubeconfig " + directory.resolve("kubelet.conf"));
+    assertThat(StatusFile.read(machine.root(), ManualClock.BOOT).orElseThrow().report().phase())
+        .isEqualTo(Report.Phase.STARTING);
+  }
+
+  @Test
+  void aRestartKeepsTheDeadlineAndTheReleaseOfThisNodeOnly() throws IOException {
+    ManualClock clock = new ManualClock();
+    clock.advance(Duration.ofSeconds(20));
+    AgentState first = state(clock);
+    first.timelineOf("uid");
+    first.note(ConditionReason.RELEASED.report("", List.of(), List.of(), List.of(), List.of()));
+    first.flush();
+    clock.advance(Duration.ofMinutes(5));
+
+    AgentState second = state(clock);
+
+    assertThat(second.timelineOf("uid").firstSeen()).isEqualTo(Duration.ofSeconds(20));
+    assertThat(second.releasedOnBoot("uid")).contains(ManualClock.BOOT);
+    assertThat(second.timelineOf("new uid").firstSeen()).isEqualTo(clock.uptime());
+    assertThat(second.releasedOnBoot("new uid")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    {"format": 1, "released": {"nodeU                            | was damaged            | false
+    {"format": 2, "released": {"nodeUID": "uid", "bootID": "b"}} | later release's format | true
+    """)
+  void aStateFileThatCannotBeTrustedIsNamed(String text, String warning, boolean kept)
+      throws IOException {
+    Path file = new Root(directory).resolve(StateFile.FILE);
+    AtomicFiles.write(file, text);
+
+    AgentState state = state(new ManualClock());
+    state.flush();
+
+    assertThat(state.releasedOnBoot("uid")).isEmpty();
+    assertThat(state.warning().orElseThrow()).contains(warning, "waits for its gates again");
+    assertThat(Files.readString(file).equals(text)).isEqualTo(kept);
+  }
+
+  @Test
+  void aLaterReleasesStatusFileIsRefusedAndMovedAside() throws IOException {
+    Path file = new Root(directory).resolve(StatusFile.FILE);
+    AtomicFiles.write(file, "{\"format\": 2}");
+    assertThatThrownBy(() -> StatusFile.read(new Root(directory), ManualClock.BOOT))
+        .hasMessageContaining("later release");
+
+    state(new ManualClock());
+
+    assertThat(Path.of(file + ".later")).hasContent("{\"format\": 2}");
+  }
+
+  private AgentState state(Clock clock) throws IOException {
+    Root root = new Root(directory);
+    return new AgentState(
+        root, clock, new Reporter(root, clock, Map.of(), new PrintWriter(log)), "c");
+  }
+}

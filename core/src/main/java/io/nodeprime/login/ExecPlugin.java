@@ -1,0 +1,95 @@
+package io.nodeprime.login;
+
+import io.nodeprime.document.Json;
+import io.nodeprime.document.Value;
+import io.nodeprime.host.IoErrors;
+import io.nodeprime.host.ProcessResult;
+import io.nodeprime.host.Redaction;
+import io.nodeprime.host.Subprocess;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A kubeconfig's credential plugin.
+ *
+ * @param inherited the kubelet's variables
+ * @param own the variables that the kubeconfig adds
+ * @param request the ExecCredential that it is given
+ */
+record ExecPlugin(
+    List<String> command,
+    Map<String, String> inherited,
+    Map<String, String> own,
+    Value request,
+    String installHint) {
+  private static final Duration LIMIT = Duration.ofSeconds(20);
+  private static final int SHORTEST_SECRET = 6;
+  private static final int SHORTEST_SENTENCE = 3;
+
+  Credential run() throws ApiException, InterruptedException {
+    Map<String, String> variables = new HashMap<>(inherited);
+    variables.putAll(own);
+    variables.put("KUBERNETES_EXEC_INFO", Json.compact(request));
+    ProcessResult result;
+    try {
+      result = Subprocess.run(command, variables, LIMIT);
+    } catch (IOException failure) {
+      boolean helps = !installHint.isBlank() && !(failure instanceof Subprocess.TimedOut);
+      throw failed(
+          IoErrors.describe(failure) + (helps ? " (" + Redaction.of(installHint) + ")" : ""));
+    }
+    if (result.status() != 0) {
+      throw failed("exited with status " + result.status() + cause(result));
+    }
+    Value status = Json.read(result.out()).at("status");
+    Credential credential =
+        new Credential(
+            status.string("token"),
+            status.string("clientCertificateData"),
+            status.string("clientKeyData"),
+            status.time("expirationTimestamp").orElse(Instant.MAX));
+    if (credential.token().isEmpty() && credential.certificate().isEmpty()) {
+      throw failed("printed no ExecCredential with a token or a certificate");
+    }
+    return credential;
+  }
+
+  /**
+   * Its last words on standard error, if they are a sentence. Besides what looks like a credential,
+   * any word is hidden that it was given or that it printed as its answer.
+   */
+  private String cause(ProcessResult result) {
+    String line = result.err().isBlank() ? "" : Redaction.of(result.lastLine());
+    if (line.split(" ", -1).length < SHORTEST_SENTENCE) {
+      return "";
+    }
+    List<String> texts = new ArrayList<>(command.subList(1, command.size()));
+    texts.addAll(own.values());
+    texts.add(result.out());
+    inherited.forEach(
+        (name, value) -> texts.add(name.matches("(?i).*(key|secret|token|pass).*") ? value : ""));
+    for (String word : String.join(" ", texts).split("[\\s\"'=;,]+", -1)) {
+      line = word.length() < SHORTEST_SECRET ? line : line.replace(word, "***");
+    }
+    return ": " + line;
+  }
+
+  private ApiException failed(String how) {
+    return new ApiException(
+        "the credential plugin "
+            + command.get(0)
+            + " failed: "
+            + how
+            + "; run it by hand to see why");
+  }
+
+  @Override
+  public String toString() {
+    return "ExecPlugin[" + command.get(0) + "]";
+  }
+}

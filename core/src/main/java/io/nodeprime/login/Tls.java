@@ -1,0 +1,220 @@
+package io.nodeprime.login;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPairGenerator;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
+
+/** TLS from PEM text, in which certificates and keys may stand in any order. */
+public final class Tls {
+  private static final Pattern BLOCK =
+      Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([^-]*)-----END");
+
+  /** The store lives in memory only. PKCS12 would spend the start-up stretching its password. */
+  private static final String STORE_TYPE = "JKS";
+
+  private static final int DER_INTEGER = 0x02;
+  private static final int DER_OCTETS = 0x04;
+  private static final int DER_SEQUENCE = 0x30;
+
+  private record Block(String type, String base64) {
+    byte[] bytes() {
+      return Base64.getMimeDecoder().decode(base64);
+    }
+  }
+
+  /** For {@code insecure-skip-tls-verify}. Being extended, it gets no check of the name added. */
+  private static final class TrustAnyone extends X509ExtendedTrustManager {
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type) {}
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket) {}
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type, SSLEngine engine) {}
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type) {}
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type, Socket socket) {}
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type, SSLEngine engine) {}
+
+    @Override
+    public X509Certificate[] getAcceptedIssuers() {
+      return new X509Certificate[0];
+    }
+  }
+
+  private Tls() {}
+
+  /** Trusts the cluster's authority alone, as the kubelet does, or else the system's. */
+  private static TrustManager[] trust(Kubeconfig config) throws ApiException {
+    String authority = config.authority();
+    boolean any =
+        config.setting("insecure-skip-tls-verify").filter(Boolean::parseBoolean).isPresent();
+    try {
+      if (authority.isEmpty() && any) {
+        return new TrustManager[] {new TrustAnyone()};
+      }
+      KeyStore store = null;
+      if (!authority.isEmpty()) {
+        store = emptyStore();
+        for (Certificate certificate : certificates(authority)) {
+          store.setCertificateEntry("authority" + store.size(), certificate);
+        }
+      }
+
+      TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+      factory.init(store);
+      return factory.getTrustManagers();
+    } catch (GeneralSecurityException | IOException | IllegalArgumentException unreadable) {
+      throw config.broken(
+          "certificate-authority holds no PEM certificate; point it at the cluster's ca.crt");
+    }
+  }
+
+  static KeyManager[] identity(Kubeconfig config, Credential credential) throws ApiException {
+    if (credential.certificate().isEmpty()) {
+      return new KeyManager[0];
+    }
+    try {
+      Certificate[] chain = certificates(credential.certificate()).toArray(new Certificate[0]);
+      char[] password = STORE_TYPE.toCharArray();
+      KeyStore store = emptyStore();
+      PrivateKey key = key(credential.key(), chain[0].getPublicKey());
+      store.setKeyEntry("client", key, password, chain);
+      KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
+      factory.init(store, password);
+      return factory.getKeyManagers();
+    } catch (GeneralSecurityException | IOException | IllegalArgumentException unreadable) {
+      throw config.broken(
+          "the client certificate or its key cannot be read; both must be PEM, the key unencrypted RSA or EC");
+    }
+  }
+
+  /** Checks the server's certificate against the tls-server-name, if the kubeconfig has one. */
+  public static SSLContext context(Kubeconfig config, Credential credential) throws ApiException {
+    KeyManager[] keys = identity(config, credential);
+    TrustManager[] trust = trust(config);
+    Optional<String> name = config.setting("tls-server-name");
+    if (name.isPresent() && !name.get().matches("[\\w.:-]+")) {
+      throw config.broken("tls-server-name is neither a host name nor an address; correct it");
+    }
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(keys, trust, null);
+      return name.isEmpty() ? context : NamedTls.of(context, name.get().replaceFirst("\\.$", ""));
+    } catch (GeneralSecurityException noTls) {
+      throw new IllegalStateException(noTls);
+    }
+  }
+
+  /**
+   * Makes the JDK build its lists of ciphers and its table for P-256, as a first handshake would.
+   */
+  public static void load() {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+      generator.initialize(256);
+      generator.generateKeyPair();
+      SSLContext.getInstance("TLS");
+    } catch (GeneralSecurityException ignored) {
+      // The first connection reports it.
+    }
+  }
+
+  private static PrivateKey key(String pem, PublicKey half) throws GeneralSecurityException {
+    for (Block block : blocks(pem)) {
+      if (block.type().endsWith("PRIVATE KEY")) {
+        byte[] key =
+            block.type().equals("PRIVATE KEY") ? block.bytes() : pkcs8(block.bytes(), half);
+        return KeyFactory.getInstance(half.getAlgorithm())
+            .generatePrivate(new PKCS8EncodedKeySpec(key));
+      }
+    }
+    throw new GeneralSecurityException("no key");
+  }
+
+  /**
+   * Go writes bare SEC 1 and PKCS #1 keys, and Java reads only PKCS #8: the same bytes after a
+   * version and the algorithm identifier, which is the first field of the public key.
+   */
+  private static byte[] pkcs8(byte[] bare, PublicKey half) {
+    byte[] open = half.getEncoded();
+    int identifier = 2 + (open[1] < 0 ? open[1] & 0x7f : 0);
+    ByteArrayOutputStream fields = new ByteArrayOutputStream();
+    fields.writeBytes(der(DER_INTEGER, new byte[] {0}));
+    fields.write(open, identifier, 2 + open[identifier + 1]);
+    fields.writeBytes(der(DER_OCTETS, bare));
+    return der(DER_SEQUENCE, fields.toByteArray());
+  }
+
+  private static byte[] der(int tag, byte[] content) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    out.write(tag);
+    if (content.length > 0xff) {
+      out.write(0x82);
+      out.write(content.length >> 8);
+    } else if (content.length > 0x7f) {
+      out.write(0x81);
+    }
+    out.write(content.length);
+    out.writeBytes(content);
+    return out.toByteArray();
+  }
+
+  private static List<Certificate> certificates(String pem) throws GeneralSecurityException {
+    CertificateFactory factory = CertificateFactory.getInstance("X.509");
+    List<Certificate> certificates = new ArrayList<>();
+    for (Block block : blocks(pem)) {
+      if (block.type().equals("CERTIFICATE")) {
+        certificates.add(factory.generateCertificate(new ByteArrayInputStream(block.bytes())));
+      }
+    }
+    if (certificates.isEmpty()) {
+      throw new GeneralSecurityException("no certificate");
+    }
+    return certificates;
+  }
+
+  private static List<Block> blocks(String pem) {
+    List<Block> blocks = new ArrayList<>();
+    for (Matcher match = BLOCK.matcher(pem); match.find(); ) {
+      blocks.add(new Block(match.group(1), match.group(2)));
+    }
+    return blocks;
+  }
+
+  private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance(STORE_TYPE);
+    store.load(null, null);
+    return store;
+  }
+}

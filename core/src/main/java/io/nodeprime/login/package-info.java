@@ -1,0 +1,5 @@
+/** Kubeconfigs, exec plugins, TLS and proxies: all that it takes to reach an API server. */
+@NullMarked
+package io.nodeprime.login;
+
+import org.jspecify.annotations.NullMarked;

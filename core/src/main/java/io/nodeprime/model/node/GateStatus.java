@@ -1,0 +1,48 @@
+package io.nodeprime.model.node;
+
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Where one gate stands. Times count from when this boot first saw the Node.
+ *
+ * @param name its title, numbered if another gate has the same
+ * @param cause why it has not passed
+ * @param passesAfter when it passed, or will have if its check keeps passing for {@code stableFor}
+ * @param blind the check has not answered yet, or could not look
+ */
+public record GateStatus(
+    String name,
+    State state,
+    String cause,
+    Optional<Duration> passesAfter,
+    Duration timeout,
+    boolean blind) {
+  /** A cause that {@code nodes} looks for in the condition, as agents of every release write it. */
+  public static final String FORMER_BOOT = "the kubelet has not reported from this boot yet";
+
+  /** A gate past its deadline is overdue under {@code Hold} and waived under {@code Release}. */
+  public enum State {
+    PASSED,
+    WAITING,
+    OVERDUE,
+    WAIVED;
+
+    public String title() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public boolean blocks() {
+    return state == State.WAITING || state == State.OVERDUE;
+  }
+
+  public Optional<Duration> passedAfter() {
+    return passesAfter.filter(unused -> state == State.PASSED);
+  }
+
+  public GateStatus havingPassedAfter(Duration time) {
+    return new GateStatus(name, state, cause, Optional.of(time), timeout, blind);
+  }
+}

@@ -1,0 +1,296 @@
+package io.nodeprime.source;
+
+import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.problem.Location;
+import io.nodeprime.problem.Problem;
+import io.nodeprime.problem.Problems;
+import io.nodeprime.problem.Wording;
+import io.nodeprime.source.facts.Facts;
+import io.nodeprime.source.pool.Placeholders;
+import io.nodeprime.source.pool.PoolObject;
+import io.nodeprime.source.pool.Pools;
+import io.nodeprime.source.pool.Translation;
+import io.nodeprime.source.spec.ClassReader;
+import io.nodeprime.source.spec.Layers;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * The classes that some files define. Every command gets its classes from here. Only the classes
+ * that are asked for are checked, so a fault in one pool does not stop the machines of another.
+ *
+ * <p>A class is incomplete if there are errors, so call {@link #valid} before using one.
+ */
+public final class Classes {
+  private static final int MAX_LISTED = 50;
+
+  private final Location where;
+  private final List<ClassDocument> documents;
+  private final List<PoolObject> skipped;
+  private final Problems problems = new Problems();
+  private final List<MachineClass> list = new ArrayList<>();
+
+  private final Lineage lineage;
+  private final ClassPools pools;
+  private final Documents found;
+
+  private Classes(List<SourceFile> files) {
+    found = new Documents(problems, false);
+    for (SourceFile file : files) {
+      found.read(file);
+    }
+    where = Location.of(files.get(0).name());
+    documents = found.layers();
+    skipped = found.skipped();
+    if (documents.isEmpty() && !problems.hasErrors()) {
+      problems.add(
+          Problem.error(
+              where,
+              "",
+              "no class or pool is defined; start with apiVersion: %s and kind: %s"
+                  .formatted(ClassDocument.API_VERSION, ClassDocument.KIND)));
+    }
+    lineage = new Lineage(documents, problems);
+    pools = new ClassPools(documents, lineage, problems);
+  }
+
+  /** The named class, or every class if none is named. There must be at least one file. */
+  public static Classes all(List<SourceFile> files, Optional<String> name, Facts facts) {
+    Classes classes = new Classes(files);
+    classes.read(classes.select(name), facts);
+    if (name.isEmpty()) {
+      classes.checkUnusedLayers(facts);
+      classes.lineage.names().stream()
+          .filter(classes.lineage::isAbstract)
+          .forEach(classes.pools::checkShared);
+    }
+    return classes;
+  }
+
+  /** The named class, or the only one. Several with none named are an error. */
+  public static Classes one(List<SourceFile> files, Optional<String> name, Facts facts) {
+    return one(files, name, Map::of, facts);
+  }
+
+  /** As the other, but among several with none named, a pool label of the host may name one. */
+  public static Classes one(
+      List<SourceFile> files,
+      Optional<String> name,
+      Supplier<Map<String, String>> poolLabels,
+      Facts facts) {
+    return new Classes(files).readOne(name, poolLabels, facts);
+  }
+
+  private Classes readOne(
+      Optional<String> name, Supplier<Map<String, String>> poolLabels, Facts facts) {
+    List<String> names = select(name);
+    if (names.isEmpty()) {
+      refuse("there are only abstract classes");
+    }
+    return read(names.size() > 1 ? selectByLabel(names, poolLabels.get()) : names, facts);
+  }
+
+  public List<MachineClass> list() {
+    return list;
+  }
+
+  public Problems problems() {
+    return problems;
+  }
+
+  /** Prints the warnings, or throws a BadInputException with every problem if any is an error. */
+  public Classes valid(PrintWriter warnings) {
+    problems.report(warnings);
+    return this;
+  }
+
+  public Conversion converted() {
+    return Conversion.of(this, skipped);
+  }
+
+  /** The class file that user data writes. */
+  public String forMachine() {
+    return Conversion.forMachine(this);
+  }
+
+  /**
+   * The NodeConfigs of EKS with which the machines of the one class boot. None if NodePools share
+   * the class and differ in theirs.
+   */
+  public List<Value> nodeConfigs() {
+    List<List<Value>> byPool = nodeConfigsByPool();
+    return byPool.size() > 1 && !list.get(0).provenance().sharingPools().isEmpty()
+        ? List.of()
+        : byPool.stream().flatMap(List::stream).toList();
+  }
+
+  /** Those of any pool of the one class, and those that are given outright. */
+  public List<Value> allNodeConfigs() {
+    List<Value> all = new ArrayList<>(found.nodeConfigs());
+    nodeConfigsByPool().forEach(all::addAll);
+    return all;
+  }
+
+  private List<List<Value>> nodeConfigsByPool() {
+    return lineage.own(list.get(0).name()).stream()
+        .flatMap(position -> documents.get(position).translation().stream())
+        .map(pool -> found.nodeConfigsOf(pool.resource()))
+        .distinct()
+        .toList();
+  }
+
+  /** What a layer was first made from. See {@link GeneratedCopy}. */
+  String originOf(ClassDocument layer) {
+    return found.embedded().originOf(layer);
+  }
+
+  /**
+   * Files from which these classes can be read again with no options: the given ones, or if those
+   * need variables, the classes with the values filled in. No other value is kept that way.
+   */
+  public List<SourceFile> standalone(List<SourceFile> given) {
+    return given.get(0).variables().isEmpty()
+        ? given
+        : List.of(new SourceFile(where.file() + " (filled in)", converted().yaml()));
+  }
+
+  /** Each class as one document, with nothing left to extend. */
+  public Conversion merged() {
+    return Conversion.merged(this, skipped);
+  }
+
+  /** The classes in the order of their first documents. Nameless documents alone make one. */
+  private List<String> names() {
+    List<String> names = new ArrayList<>(lineage.names());
+    names.removeIf(name -> lineage.isPart(name) || lineage.isAbstract(name));
+    return lineage.names().isEmpty() && lineage.hasNameless()
+        ? List.of(MachineClass.DEFAULT_NAME)
+        : names;
+  }
+
+  /** The wanted class, or all of them if none is named. */
+  private List<String> select(Optional<String> wanted) {
+    List<String> names = names();
+    if (wanted.isEmpty()) {
+      if (!problems.hasErrors() && documents.stream().allMatch(ClassDocument::isPart)) {
+        problems.add(
+            Problem.error(
+                where,
+                "",
+                "each pool here belongs to an object that defines no class; with --class, pick one such as "
+                    + lineage.names().get(0)));
+      }
+      return names;
+    }
+    String name = Pools.className(wanted.get());
+    if (lineage.isAbstract(name)) {
+      return refuse("the class " + name + " is abstract, so no machine can have it");
+    }
+    if (names.contains(name) || lineage.names().contains(name)) {
+      return List.of(name);
+    }
+    return refuse("there is no class " + Wording.quote(wanted.get()));
+  }
+
+  /** Our own label states the class outright, so if that is missing no other label may stand in. */
+  private List<String> selectByLabel(List<String> names, Map<String, String> labels) {
+    List<String> tried = new ArrayList<>();
+    for (Map.Entry<String, String> label : labels.entrySet()) {
+      String name = Pools.className(label.getValue());
+      if (names.contains(name)) {
+        return List.of(name);
+      }
+      tried.add(label.getKey() + "=" + label.getValue());
+      if (label.getKey().equals(MachineClass.CLASS_LABEL)) {
+        break;
+      }
+    }
+    return refuse(
+        "there are "
+            + names.size()
+            + " classes"
+            + (tried.isEmpty()
+                ? ""
+                : ", and none is named by the kubelet's label " + Wording.either(tried)));
+  }
+
+  /** Merges the layers of each of these classes. */
+  private Classes read(List<String> names, Facts facts) {
+    for (String name : names) {
+      problems.addAll(found.embedded().problemsOf(name));
+      list.add(pools.addedTo(ClassReader.read(name, layers(name, facts))));
+    }
+    return this;
+  }
+
+  Layers layers(String name, Facts facts) {
+    List<Field> layers = new ArrayList<>();
+    for (int position : lineage.layers(name)) {
+      ClassDocument document = documents.get(position);
+      Field.Source source =
+          document.name().orElse(name).equals(name) ? Field.Source.NATIVE : Field.Source.EXTENDED;
+      boolean shared = document.name().isEmpty() && !lineage.names().isEmpty();
+      layers.add(document.open(facts, shared ? Field.Source.SHARED : source, problems));
+    }
+    return new Layers(layers);
+  }
+
+  /** An abstract class that nothing extends yet would otherwise go unchecked. */
+  private void checkUnusedLayers(Facts facts) {
+    List<ClassDocument> used = documents(names());
+    for (String name : lineage.names()) {
+      if (lineage.isAbstract(name)
+          && used.stream().noneMatch(each -> each.name().equals(Optional.of(name)))) {
+        ClassReader.read(name, layers(name, facts));
+      }
+    }
+  }
+
+  /** The documents that make up these classes, in order. */
+  List<ClassDocument> documents(List<String> names) {
+    return names.stream()
+        .flatMap(name -> lineage.layers(name).stream())
+        .distinct()
+        .sorted()
+        .map(documents::get)
+        .toList();
+  }
+
+  /** The objects that belong to another pool, apart from those with these names. */
+  List<PoolObject> partsBesides(Set<String> names) {
+    return documents.stream()
+        .filter(document -> document.isPart() && document.name().filter(names::contains).isEmpty())
+        .flatMap(document -> document.translation().stream())
+        .map(Translation::resource)
+        .toList();
+  }
+
+  /** Reports the choices, unless an earlier error may have left some classes out of the list. */
+  private List<String> refuse(String reason) {
+    if (!problems.hasErrors()) {
+      List<String> names = names();
+      String choices =
+          String.join(", ", names.subList(0, Math.min(names.size(), MAX_LISTED)))
+              + (names.size() > MAX_LISTED ? ", ... (validate lists all)" : "");
+      String fix =
+          names.isEmpty()
+              ? "add one that extends them"
+              : "with --class or NODEPRIME_CLASS, pick one of: " + choices;
+      String unfilled =
+          names.stream()
+              .filter(name -> name.contains("${"))
+              .findFirst()
+              .map(name -> "; " + name + " holds a placeholder, so " + Placeholders.fix(name))
+              .orElse("");
+      problems.add(Problem.error(where, "", reason + "; " + fix + unfilled));
+    }
+    return List.of();
+  }
+}

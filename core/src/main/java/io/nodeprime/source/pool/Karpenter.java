@@ -1,0 +1,88 @@
+package io.nodeprime.source.pool;
+
+import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
+import io.nodeprime.model.Effect;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.NodeTemplate.Owner;
+import io.nodeprime.model.NodeTemplate.Use;
+import io.nodeprime.model.OwnerTemplate;
+import io.nodeprime.model.Taint;
+import io.nodeprime.model.WellKnown;
+import io.nodeprime.source.pool.Pool.Upkeep;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A Karpenter NodePool, with its EC2NodeClass. */
+final class Karpenter {
+  private static final String EC2_NODE_CLASS = "EC2NodeClass";
+
+  private Karpenter() {}
+
+  static Pool nodePool(PoolObject resource, Pools pools) {
+    Pool pool = new Pool(resource);
+    Field spec = pool.root().get("spec");
+    Field template = spec.get("template");
+    pool.misplaced(spec, "labels", "spec.template.metadata");
+    pool.misplaced(spec, "taints", "spec.template.spec");
+    pool.misplaced(spec, "startupTaints", "spec.template.spec");
+    pool.misplaced(template.get("spec"), "labels", "spec.template.metadata");
+    TemplateDraft told = pool.template(Owner.KARPENTER, Use.CERTAIN);
+    told.labels.putAll(pool.labels(template.get("metadata", "labels")));
+    Map<String, String> annotations = pool.annotations(template.get("metadata", "annotations"));
+    told.taints.addAll(pool.taints(template.get("spec", "taints"), Upkeep.KEPT));
+    pool.appliedBy(OwnerTemplate.Kind.KARPENTER, told.labels, annotations, told.taints);
+    told.startupTaints.addAll(pool.taints(template.get("spec", "startupTaints"), Upkeep.TEMPORARY));
+    pool.poolLabel(Owner.KARPENTER, resource.name(), told);
+    requirements(pool, template.node(), told);
+    nodeClass(pool, template.get("spec", "nodeClassRef"), pools);
+    String className = told.labels.getOrDefault(MachineClass.CLASS_LABEL, pool.name());
+    if (!className.equals(pool.name())) {
+      Field label = template.get("metadata", "labels", MachineClass.CLASS_LABEL);
+      if (label.isPresent() && Placeholders.isFilledIn(label)) {
+        pool.shareClass(className, label, told);
+      }
+    }
+    Field version = pool.root().get("apiVersion");
+    // Releases before v1 know nothing of this taint, and would never remove it.
+    if (!version.raw().orElse("").endsWith("/v1beta1")) {
+      pool.dropTaint(new Taint.Slot(WellKnown.KARPENTER_UNREGISTERED, Effect.NO_EXECUTE));
+      pool.taint(WellKnown.KARPENTER_UNREGISTERED + ":NoExecute", version, Upkeep.TEMPORARY);
+      // Until it has removed that one, Karpenter may put back a startup taint.
+      pool.waitUntilGone(WellKnown.KARPENTER_UNREGISTERED, version);
+    }
+    return pool;
+  }
+
+  private static void nodeClass(Pool pool, Field reference, Pools pools) {
+    if (reference.node().textAt("kind").orElse(EC2_NODE_CLASS).equals(EC2_NODE_CLASS)) {
+      PoolObject.Id id =
+          new PoolObject.Id("karpenter.k8s.aws", EC2_NODE_CLASS, reference.node().string("name"));
+      for (Field found : pools.follow(pool, reference, id, pool.resource())) {
+        NodeConfigs.addTo(pool, found.get("spec", "userData"));
+        pool.operatingSystem(found.node().string("spec", "amiFamily"));
+        for (Value term : found.node().list("spec", "amiSelectorTerms")) {
+          pool.operatingSystem(term.string("alias"));
+        }
+      }
+    }
+  }
+
+  /** Karpenter labels each node with a value that meets each requirement. */
+  private static void requirements(Pool pool, Value template, TemplateDraft told) {
+    for (Value item : template.list("spec", "requirements")) {
+      String operator = item.string("operator");
+      List<Value> values = item.list("values");
+      boolean fixed = operator.equals("In") && values.size() == 1;
+      if (item.has("key") && !operator.equals("DoesNotExist")) {
+        pool.ownerLabel(item.string("key"), fixed ? values.get(0).textAt() : Optional.empty());
+        if (fixed) {
+          told.labels.putIfAbsent(item.string("key"), values.get(0).string());
+        } else {
+          told.openLabels.add(item.string("key"));
+        }
+      }
+    }
+  }
+}

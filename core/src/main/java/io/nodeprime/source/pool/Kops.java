@@ -1,0 +1,56 @@
+package io.nodeprime.source.pool;
+
+import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
+import io.nodeprime.model.Effect;
+import io.nodeprime.model.NodeTemplate.Owner;
+import io.nodeprime.model.NodeTemplate.Use;
+import io.nodeprime.model.Taint;
+import io.nodeprime.source.pool.Pool.Upkeep;
+import java.util.Locale;
+import java.util.Optional;
+
+/** A kOps InstanceGroup. */
+final class Kops {
+  private static final String ROLE = "node-role.kubernetes.io/";
+
+  private Kops() {}
+
+  static Pool instanceGroup(PoolObject resource) {
+    Pool pool = new Pool(resource);
+    Field spec = pool.root().get("spec");
+    pool.misplaced(spec, "labels", "spec.nodeLabels");
+    pool.labels(spec.get("kubelet", "nodeLabels"));
+    // On AWS, kOps turns nodeLabels and taints into tags, but not those under kubelet.
+    TemplateDraft told =
+        pool.template(Owner.KOPS, TemplateDraft.atMinimum(spec.node().at("minSize"), Use.NEVER));
+    told.tags(spec.node().stringMap("cloudLabels"));
+    told.labels.putAll(pool.labels(spec.get("nodeLabels")));
+    pool.taints(spec.get("kubelet", "taints"), Upkeep.REGISTERED);
+    told.taints.addAll(pool.taints(spec.get("taints"), Upkeep.REGISTERED));
+    role(pool, spec.node(), told);
+    return pool;
+  }
+
+  /**
+   * Notes the labels that kOps gives a node for its role, and the taint if the group lists none.
+   */
+  private static void role(Pool pool, Value spec, TemplateDraft told) {
+    String role =
+        switch (spec.string("role").toLowerCase(Locale.ROOT)) {
+          case "master", "controlplane", "control-plane" -> "control-plane";
+          case "apiserver" -> "api-server";
+          default -> "node";
+        };
+    pool.ownerLabel(ROLE + role, Optional.of(""));
+    if (role.equals("control-plane")) {
+      pool.ownerLabel("kops.k8s.io/kops-controller-pki", Optional.of(""));
+      pool.ownerLabel("node.kubernetes.io/exclude-from-external-load-balancers", Optional.of(""));
+    }
+    if (!role.equals("node")
+        && spec.list("taints").isEmpty()
+        && spec.list("kubelet", "taints").isEmpty()) {
+      told.ownerTaints.add(new Taint(ROLE + role, "", Effect.NO_SCHEDULE));
+    }
+  }
+}

@@ -1,0 +1,227 @@
+package io.nodeprime.source.pool;
+
+import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
+import io.nodeprime.model.Names;
+import io.nodeprime.problem.Problems;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** All objects of other systems in the sources, and the references between them. */
+public final class Pools {
+  private static final int MAX_NAME = 63;
+  private static final int KEPT_LENGTH = 54;
+
+  private record Known(PoolObject resource, PoolKind kind) {}
+
+  private final List<Known> known = new ArrayList<>();
+  private final List<PoolObject> others = new ArrayList<>();
+  private final Map<PoolObject.Id, List<PoolObject>> byId = new HashMap<>();
+  private final IdentityHashMap<PoolObject, List<Pool>> pools = new IdentityHashMap<>();
+  private final Map<String, Pool> wholeByName = new HashMap<>();
+
+  /** The objects, and the single pools of objects, that belong to another pool. */
+  private final Set<Object> parts = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  /** The values that a pool answers for: it warns itself of what it does not read in them. */
+  private final Set<Value> covered = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  /** Adds an object. One that defines no pool may still be part of one. */
+  public void add(PoolObject resource, Optional<PoolKind> kind) {
+    kind.ifPresentOrElse(
+        found -> known.add(new Known(resource, found)), () -> others.add(resource));
+    byId.computeIfAbsent(resource.id(), unused -> new ArrayList<>()).add(resource);
+  }
+
+  /**
+   * Translates every object. What concerns one pool stays with that pool. {@code problems} gets the
+   * faults that hide which pools exist, and the warnings of what belongs to no pool.
+   */
+  public void translate(Problems problems) {
+    for (Known each : known) {
+      pools.put(each.resource(), each.kind().translate(each.resource(), this, problems));
+      if (hasGivenOwner(each.resource())) {
+        attach(each.resource());
+      }
+    }
+    Map<String, Pool> partsByName = new HashMap<>();
+    for (Known each : known) {
+      for (Pool pool : pools.getOrDefault(each.resource(), List.of())) {
+        covered.addAll(pool.leftOut().roots());
+        refuseNamesake(
+            (isPart(pool) ? partsByName : wholeByName).putIfAbsent(pool.name(), pool), pool);
+      }
+    }
+    for (Known each : known) {
+      Unread.warn(each.resource(), each.resource().open(problems), covered::contains);
+    }
+    for (PoolObject other : others) {
+      review(other, other.open(problems));
+    }
+  }
+
+  /** The pools of one object. A part is dropped where a whole pool already has its name. */
+  public List<Translation> translations(PoolObject resource) {
+    return pools.getOrDefault(resource, List.of()).stream()
+        .filter(pool -> !isPart(pool) || !wholeByName.containsKey(pool.name()))
+        .map(pool -> pool.translation(isPart(pool)))
+        .toList();
+  }
+
+  /** The objects that neither define a pool nor are part of one, once all are translated. */
+  public List<PoolObject> skipped() {
+    List<PoolObject> skipped = new ArrayList<>(others);
+    skipped.removeIf(parts::contains);
+    return skipped;
+  }
+
+  /** Opens the given objects that a pool's reference names, which become parts of that pool. */
+  List<Field> follow(Pool pool, Field reference, PoolObject.Id id, PoolObject from) {
+    List<Field> found = new ArrayList<>();
+    for (PoolObject target : find(id, from)) {
+      attach(target);
+      pool.use(reference);
+      found.add(pool.include(target));
+    }
+    return found;
+  }
+
+  /** As {@link #follow}, for an object that holds labels and taints: its absence is a warning. */
+  List<Field> require(Pool pool, Field reference, PoolObject.Id id, PoolObject from) {
+    List<Field> found = follow(pool, reference, id, from);
+    if (found.isEmpty()) {
+      reference.warn(missing(id));
+    }
+    return found;
+  }
+
+  /** The warning for a reference that leads nowhere. */
+  String missing(PoolObject.Id id) {
+    return find(id, Optional.empty()).isEmpty()
+        ? id
+            + " is not in the files, so the labels and taints that it gives are not read; add it with -c"
+        : id
+            + " is in another namespace, so the labels and taints that it gives are not read; check metadata.namespace";
+  }
+
+  /** Notes that an object belongs to another pool, so it is a class only when asked for by name. */
+  void attach(PoolObject part) {
+    parts.add(part);
+  }
+
+  void attach(Pool part) {
+    parts.add(part);
+  }
+
+  /** Notes that nothing in this value needs a warning, beyond those of the pools that use it. */
+  void cover(Value value) {
+    covered.add(value);
+  }
+
+  List<PoolObject> find(PoolObject.Id id, PoolObject from) {
+    return find(id, from.namespace());
+  }
+
+  List<PoolObject> find(PoolObject.Id id, Optional<String> namespace) {
+    return id.name().isEmpty()
+        ? List.of()
+        : byId.getOrDefault(id, List.of()).stream()
+            .filter(each -> each.mayBeIn(namespace))
+            .toList();
+  }
+
+  List<PoolObject> all(String group, String kind) {
+    return known.stream()
+        .map(Known::resource)
+        .filter(each -> each.group().equals(group) && each.kind().equals(kind))
+        .toList();
+  }
+
+  /** The items of a list of pools. An empty one would otherwise be a pool named "default". */
+  static List<Field> items(Field list) {
+    List<Field> items = new ArrayList<>();
+    for (Field item : list.items()) {
+      Value node = item.node();
+      if (node.isNull()
+          || (node instanceof Value.Mapping
+              && node.map().values().stream().allMatch(Value::isNull))) {
+        item.error("this item is empty; remove it, or give the pool a name");
+      } else {
+        items.add(item);
+      }
+    }
+    return items;
+  }
+
+  private boolean isPart(Pool pool) {
+    return parts.contains(pool) || parts.contains(pool.resource());
+  }
+
+  private void review(PoolObject other, Field root) {
+    if (other.group().equals(ClusterApi.GROUP) && other.kind().equals(Topology.CLASS_KIND)) {
+      ClassPatches.warnOfRest(root, parts.contains(other));
+      cover(other.node().at("spec", "patches"));
+      Unread.warn(other, root, covered::contains);
+    } else if (!parts.contains(other)) {
+      OtherKinds.review(other, root);
+    }
+  }
+
+  /**
+   * As for the MachineSets, Machines and bootstrap configs that {@code kubectl get} lists beside
+   * their owners. A Cluster owns all of its pools, so it does not count.
+   */
+  private boolean hasGivenOwner(PoolObject resource) {
+    for (Value owner : resource.node().list("metadata", "ownerReferences")) {
+      String group =
+          resource.group().endsWith(ClusterApi.GROUP) && owner.has("apiVersion")
+              ? owner.string("apiVersion").split("/", 2)[0]
+              : resource.group();
+      PoolObject.Id id = new PoolObject.Id(group, owner.string("kind"), owner.string("name"));
+      if (!id.kind().equals(resource.kind())
+          && !id.kind().startsWith(PoolKind.CAPI_CLUSTER.kind)
+          && !find(id, resource).isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Refuses two different pools with one name, which would otherwise merge into one class. */
+  @SuppressWarnings("ReferenceEquality")
+  private static void refuseNamesake(@Nullable Pool first, Pool pool) {
+    if (first == null) {
+      return;
+    }
+    PoolObject a = first.resource();
+    PoolObject b = pool.resource();
+    boolean otherObject = a.kind().equals(b.kind()) && !a.name().equals(b.name());
+    if (a == b || otherObject || !a.sharesNamespace(b)) {
+      String clash =
+          "another pool, at " + first.root().location() + ", is also named " + pool.name();
+      pool.root().error(clash + "; rename one, or give only one of them");
+    }
+  }
+
+  /** Turns a pool name with capitals, underscores or too many letters into a class name. */
+  public static String className(String pool) {
+    String name = pool.toLowerCase(Locale.ROOT).replace('_', '-');
+    if (name.length() > MAX_NAME) {
+      // String.hashCode is specified, so every machine arrives at the same name.
+      name =
+          name.substring(0, KEPT_LENGTH).replaceAll("[.-]+$", "")
+              + "-"
+              + HexFormat.of().toHexDigits(name.hashCode());
+    }
+    return Names.classNameProblem(name).isEmpty() ? name : pool;
+  }
+}

@@ -1,0 +1,102 @@
+package io.nodeprime.source.pool;
+
+import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
+import io.nodeprime.model.NodeTemplate;
+import io.nodeprime.model.NodeTemplate.Owner;
+import io.nodeprime.model.NodeTemplate.Use;
+import io.nodeprime.model.Taint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Collects a {@link NodeTemplate} while a pool is read. It reports no problem, because pool files
+ * are also read when a node boots, and what the autoscaler knows must not stop a kubelet.
+ */
+final class TemplateDraft {
+  private static final String LABEL_TAG = NodeTemplate.TAG + "label/";
+  private static final String TAINT_TAG = NodeTemplate.TAG + "taint/";
+
+  final Map<String, String> labels = new HashMap<>();
+  final Set<String> openLabels = new HashSet<>();
+  final List<Taint> taints = new ArrayList<>();
+  final List<Taint> startupTaints = new ArrayList<>();
+  final List<Taint> ownerTaints = new ArrayList<>();
+  Optional<NodeTemplate.MinReady> minReady = Optional.empty();
+
+  private final Map<String, String> hints = new HashMap<>();
+  private final Owner owner;
+  private final Use use;
+
+  TemplateDraft(Owner owner, Use use) {
+    this.owner = owner;
+    this.use = use;
+  }
+
+  /** The use of a group with this minimum size, which may still be a placeholder. */
+  static Use atMinimum(Value size, Use ifAbsent) {
+    if (size.isNull()) {
+      return ifAbsent;
+    }
+    Optional<Long> number = size.number();
+    return number.isEmpty() ? Use.POSSIBLE : number.get() == 0 ? Use.CERTAIN : Use.NEVER;
+  }
+
+  /** Reads the tags of an Auto Scaling group. A taint's tag has the value {@code VALUE:EFFECT}. */
+  void tags(Map<String, String> tags) {
+    hints.putAll(tags);
+    for (Map.Entry<String, String> tag : tags.entrySet()) {
+      if (tag.getKey().startsWith(LABEL_TAG)) {
+        labels.put(tag.getKey().substring(LABEL_TAG.length()), tag.getValue());
+      } else if (tag.getKey().startsWith(TAINT_TAG)) {
+        taint(tag.getKey().substring(TAINT_TAG.length()) + "=" + tag.getValue());
+      }
+    }
+  }
+
+  /** Reads a MachineDeployment's annotations. Cluster Autoscaler trims no space around a comma. */
+  void annotations(Map<String, String> annotations) {
+    hints.putAll(annotations);
+    for (String label : items(NodeTemplate.CAPACITY + "labels")) {
+      String[] parts = label.split("=", 2);
+      if (parts.length == 2) {
+        labels.put(parts[0], parts[1]);
+      }
+    }
+    for (String taint : items(NodeTemplate.CAPACITY + "taints")) {
+      taint(taint);
+    }
+  }
+
+  NodeTemplate finish(Field pool) {
+    return new NodeTemplate(
+        owner,
+        use,
+        pool.location(),
+        pool.path(),
+        labels,
+        openLabels,
+        taints,
+        startupTaints,
+        ownerTaints,
+        hints,
+        minReady);
+  }
+
+  private String[] items(String hint) {
+    return hints.getOrDefault(hint, "").split(",", -1);
+  }
+
+  private void taint(String text) {
+    try {
+      taints.add(Taint.parse(text));
+    } catch (IllegalArgumentException malformed) {
+      // Cluster Autoscaler skips it too, so the template lacks that taint.
+    }
+  }
+}

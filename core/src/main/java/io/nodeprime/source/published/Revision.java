@@ -1,0 +1,158 @@
+package io.nodeprime.source.published;
+
+import io.nodeprime.model.DroppedTaints;
+import io.nodeprime.model.Gate;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.PublishedClass;
+import io.nodeprime.problem.BadInputException;
+import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * One version of a published class, as the texts that stand in its ConfigMap.
+ *
+ * @param gates empty if the class publishes none; likewise {@code extras}
+ * @param machine empty for an agent, which does not fetch it
+ */
+public record Revision(String className, String text, String gates, String extras, String machine) {
+  /** One that has only this {@code class.yaml}. */
+  public Revision(String className, String text) {
+    this(className, text, "", "", "");
+  }
+
+  public static Revision of(MachineClass source) {
+    return of(PublishedClass.of(source), MachinePart.of(source));
+  }
+
+  public static Revision of(PublishedClass published, MachinePart machine) {
+    Map<Boolean, List<Gate>> isExtra =
+        published.gates().orElse(List.of()).stream()
+            .collect(Collectors.partitioningBy(PublishedExtras::holds));
+    PublishedExtras extras =
+        new PublishedExtras(published.extrasOrNone(), isExtra.getOrDefault(true, List.of()));
+    // The id covers only class.yaml and gates.yaml, so this comment makes it cover the extras too.
+    String mark =
+        extras.isEmpty()
+            ? ""
+            : "# with "
+                + PublishedExtras.KEY
+                + " "
+                + checksum(extras.text()).substring(0, 10)
+                + "\n";
+    return new Revision(
+        published.name(),
+        PublishedClasses.write(published) + mark,
+        published.gates().isEmpty()
+            ? ""
+            : PublishedGates.write(isExtra.getOrDefault(false, List.of())),
+        extras.text(),
+        machine.text());
+  }
+
+  /** From the keys of a ConfigMap that start with this prefix. */
+  static Revision in(String className, Map<String, String> data, String prefix) {
+    return new Revision(
+        className,
+        data.getOrDefault(prefix + PublishedClasses.KEY, ""),
+        data.getOrDefault(prefix + PublishedGates.KEY, ""),
+        data.getOrDefault(prefix + PublishedExtras.KEY, ""),
+        data.getOrDefault(prefix + MachinePart.KEY, ""));
+  }
+
+  /** Its name: a checksum of all that agents read. */
+  public String id() {
+    return checksum(text + "\0" + gates).substring(0, 10);
+  }
+
+  /** Throws a BadInputException with every problem. */
+  public PublishedClass read() {
+    return read(true);
+  }
+
+  /** A machine that has opted out of published gates does not even parse them. */
+  public PublishedClass read(boolean withGates) {
+    PublishedClass published = PublishedClasses.read(className, text);
+    Optional<PublishedExtras> more =
+        extras.isEmpty()
+            ? Optional.empty()
+            : Optional.of(PublishedExtras.read(className, extras, withGates));
+    Optional<List<Gate>> allGates = Optional.empty();
+    if (withGates && !gates.isEmpty()) {
+      List<Gate> all = new ArrayList<>(PublishedGates.read(className, gates));
+      more.ifPresent(found -> all.addAll(found.gates()));
+      allGates = Optional.of(all);
+    }
+    return published.in(id(), allGates, more.map(PublishedExtras::extras));
+  }
+
+  public Optional<MachinePart> machinePart() {
+    return Optional.of(machine)
+        .filter(found -> !found.isEmpty())
+        .map(found -> MachinePart.read(className, found));
+  }
+
+  boolean isReadable() {
+    try {
+      taintWords();
+      return true;
+    } catch (BadInputException damaged) {
+      return false;
+    }
+  }
+
+  /** Each taint that its machines register with, as {@link DroppedTaints} spells it. */
+  List<String> taintWords() {
+    return DroppedTaints.wordsOf(
+        read(false), machinePart().map(MachinePart::startupTaints).orElse(List.of()));
+  }
+
+  public Revision with(MachinePart part) {
+    return new Revision(className, text, gates, extras, part.text());
+  }
+
+  /** The other, which {@link #meansTheSameAs means the same}, under this one's id. */
+  public Revision standingFor(Revision other) {
+    return new Revision(className, text, gates, other.extras, other.machine);
+  }
+
+  /** Whether agents would do the same under both, however each is spelt. */
+  public boolean meansTheSameAs(Revision other) {
+    return meaning().equals(other.meaning());
+  }
+
+  private PublishedClass meaning() {
+    PublishedClass read = read();
+    return read.in("", read.gates(), Optional.of(read.extrasOrNone()));
+  }
+
+  void putInto(Map<String, String> data, String prefix) {
+    data.put(prefix + PublishedClasses.KEY, text);
+    if (!gates.isEmpty()) {
+      data.put(prefix + PublishedGates.KEY, gates);
+    }
+    if (!extras.isEmpty()) {
+      data.put(prefix + PublishedExtras.KEY, extras);
+    }
+    if (!machine.isEmpty()) {
+      data.put(prefix + MachinePart.KEY, machine);
+    }
+  }
+
+  /** SHA-256, in hexadecimal. */
+  static String checksum(String text) {
+    try {
+      return HexFormat.of()
+          .formatHex(
+              java.security.MessageDigest.getInstance("SHA-256")
+                  .digest(text.getBytes(StandardCharsets.UTF_8)));
+    } catch (GeneralSecurityException inEveryJdk) {
+      throw new IllegalStateException(inEveryJdk);
+    }
+  }
+}

@@ -43,6 +43,13 @@ class GateRisksTest {
   }
 
   @Test
+  void aGateOnWhatKarpenterSetsAfterTheReleaseGetsAWarning() {
+    assertThat(
+            desk.validate(pool("p", "startup: {gates: [{label: karpenter.sh/initialized}]}")).err())
+        .contains("spec.startup.gates[0]", "can never pass");
+  }
+
+  @Test
   void takingItBackWithATaintIsRefusedHoweverTheClassShowsKarpenter() {
     for (String files :
         List.of(

@@ -8,7 +8,7 @@ import java.util.Set;
  * The system that runs a pool and applies its own template to each Node.
  *
  * @param keys those entries of the class that are a copy of that template. The copy stands in only
- *     until the owner has applied the real one. Empty if the class does not say which they are
+ *     until the owner has applied the real one
  */
 public record OwnerTemplate(Kind kind, Set<Entry> keys) {
   /** The owners whose way with a Node is known. */

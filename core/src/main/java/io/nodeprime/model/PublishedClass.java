@@ -3,6 +3,7 @@ package io.nodeprime.model;
 import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Provenance.Kind;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -115,13 +116,12 @@ public record PublishedClass(
     return merged(extrasOrNone().initialLabels(), labels);
   }
 
-  /** The keys of the per-instance entries for which this machine's class has no value. */
-  public List<String> missingFrom(MachineClass local) {
+  /** The per-instance entries for which this machine's class has no value. */
+  public List<Entry> missingFrom(MachineClass local) {
     Set<Entry> own = local.entries().keySet();
     return perInstance.stream()
         .filter(entry -> !own.contains(entry))
-        .map(Entry::key)
-        .sorted()
+        .sorted(Comparator.comparing(Entry::key))
         .toList();
   }
 

@@ -20,6 +20,8 @@ import java.util.Optional;
  * class leaves the laptop and never on a machine, which must boot with the class that it has.
  */
 public final class GateRisks {
+  private static final String INITIALIZED = "karpenter.sh/initialized";
+
   private GateRisks() {}
 
   public static List<Problem> of(List<MachineClass> classes) {
@@ -28,6 +30,14 @@ public final class GateRisks {
       for (Gate gate : each.startup().gates()) {
         if (gate.check() instanceof Check.Label label) {
           neverPasses(gate, label, each).ifPresent(found::add);
+          if (label.key().equals(INITIALIZED)) {
+            found.add(
+                warning(
+                    gate,
+                    each,
+                    "the gate %s can never pass, as Karpenter sets that label only after the release; remove the gate"
+                        .formatted(label.title())));
+          }
         } else if (gate.check().isDevice() && isUnderKarpenter(each)) {
           opensWithoutDevice(gate, each).ifPresent(found::add);
         }

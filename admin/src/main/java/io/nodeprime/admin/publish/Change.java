@@ -65,7 +65,25 @@ record Change(PublishedClass from, PublishedClass to) {
                     && nodes.stream().anyMatch(node -> node.taints().contains(taint)))
         .forEach(taint -> dangers.add("drops the taint " + taint.slot()));
     evicting().forEach(taint -> dangers.add("adds the taint " + taint));
+    to.gates().ifPresent(gates -> dangers.addAll(lostGates(gates)));
     return dangers;
+  }
+
+  /** It is easy to leave out the file that has the gates, and waiting nodes then open at once. */
+  private List<String> lostGates(List<Gate> gates) {
+    if (from.gates().isEmpty()) {
+      return gates.stream().map(Gate::check).allMatch(Gate.READY.check()::equals)
+          ? List.of(
+              "has no gate in these files, so its machines stop waiting for any of theirs that reads the cluster")
+          : List.of();
+    }
+    List<String> kept = gates.stream().map(gate -> gate.check().subject()).toList();
+    return from.gates().get().stream()
+        .map(gate -> gate.check().subject())
+        .distinct()
+        .filter(subject -> !kept.contains(subject))
+        .map(subject -> "drops the gate " + subject)
+        .toList();
   }
 
   /** The gates that released nodes start to check, or to check in another way. */
@@ -148,12 +166,11 @@ record Change(PublishedClass from, PublishedClass to) {
    */
   private Predicate<Provenance.Entry> ownersKeys(NodeView node) {
     MachineClass wanted = to.over(MachineClass.blank(to.name()));
-    KeyRecord.OwnersKeys noted =
-        AppliedAnnotation.on(node)
-            .map(applied -> applied.keys().owner())
-            .orElse(KeyRecord.OwnersKeys.NOTHING);
-    Ownership owner = new Ownership(node, Map.of(), wanted, wanted, Set.of(), noted);
-    return key -> owner.decides(key) || noted.keys().contains(key);
+    Optional<AppliedAnnotation> applied = AppliedAnnotation.on(node);
+    KeyRecord record = applied.map(AppliedAnnotation::keys).orElse(KeyRecord.implied(wanted, node));
+    boolean serves = applied.filter(AppliedAnnotation::synced).isPresent();
+    Ownership owner = new Ownership(node, Map.of(), wanted, wanted, Set.of(), record, serves);
+    return key -> owner.decides(key) || record.owner().keys().contains(key);
   }
 
   /** A label that has become an initial one stays on the nodes that have it. */

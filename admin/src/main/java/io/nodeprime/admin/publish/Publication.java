@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -51,7 +52,11 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
       throws IOException {
     String name = goal.className();
     Optional<MachinePart> before = old.current().machinePart();
-    Set<String> fields = before.map(machine::changesFrom).orElse(machine.checksums().keySet());
+    Set<String> fields =
+        new TreeSet<>(before.map(machine::changesFrom).orElse(machine.checksums().keySet()));
+    if (old.current().read().gates().isEmpty() && goal.read().gates().isPresent()) {
+      fields.removeIf(machine::leavesToCluster);
+    }
     List<String> notes =
         fields.isEmpty() ? List.of() : List.of(ClassRisks.needsNewMachines(name, fields));
     // Release 0.1.0 left no note of its startup taint, which the policy must go on allowing.

@@ -66,6 +66,32 @@ class PublicationTest {
   }
 
   @Test
+  void leavingOutTheFileWithTheGatesNeedsAYes() throws IOException {
+    MachineClass gated = spec("startup: {gates: [{resource: nvidia.com/gpu}]}");
+    MachineClass two = spec("startup: {gates: [{resource: {name: nvidia.com/gpu, atLeast: 2}}]}");
+    Rollout published = Rollout.of(Revision.of(gated));
+    assertThat(publishing(spec("labels: {}"), published).dangers(List.of()))
+        .containsExactly("drops the gate resource nvidia.com/gpu");
+    assertThat(publishing(two, published).dangers(List.of())).isEmpty();
+
+    Rollout onMachines =
+        Rollout.of(
+            Revision.of(
+                spec("startup: {followPublished: false, gates: [{resource: nvidia.com/gpu}]}")));
+    assertThat(publishing(spec("labels: {}"), onMachines).dangers(List.of()))
+        .singleElement()
+        .asString()
+        .contains("has no gate in these files");
+    Publication moving = publishing(gated, onMachines);
+    assertThat(moving.dangers(List.of())).isEmpty();
+    assertThat(moving.notes())
+        .singleElement()
+        .asString()
+        .contains("followPublished")
+        .doesNotContain("startup.gates");
+  }
+
+  @Test
   void undoingTwiceDoesNotRedo() throws IOException {
     Publication undo = Publication.undoing("c", Optional.of(HALF.finished()));
     assertThat(undo.target().id()).isEqualTo(Revision.of(OLD).id());

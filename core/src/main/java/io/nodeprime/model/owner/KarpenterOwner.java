@@ -4,10 +4,11 @@ import io.nodeprime.model.Effect;
 import io.nodeprime.model.NodeTemplate;
 import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Provenance.Entry;
-import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.WellKnown;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -52,19 +53,49 @@ record KarpenterOwner(Evidence seen) implements Owner {
   }
 
   /**
-   * The release waits for it, so nothing has to stand in for its template. But it does not mend a
-   * taint that old files registered with another value, so such a one is not its own.
+   * The release waits for it, so nothing has to stand in for its template, and a node that serves
+   * keeps what it has until it is replaced. Only what old files registered is ours to mend.
    */
   @Override
   public Set<Entry> unrecorded() {
-    boolean setsTaints =
-        !"true".equals(seen.node().labels().get(LEAVES_TAINTS))
-            || seen.flags().containsKey(Entry.taint(UNREGISTERED));
+    Set<Entry> keys = new HashSet<>(Set.of(Entry.taint(UNREGISTERED)));
+    if (hasApplied() && !isRegistered()) {
+      return keys;
+    }
+    keys.addAll(seen.template());
+    if (seen.serves()) {
+      seen.files().owner().stream()
+          .flatMap(template -> template.keys().stream())
+          .filter(this::isDropped)
+          .forEach(keys::add);
+      seen.record().leftoversOn(seen.node()).forEach(taint -> keys.remove(Entry.taint(taint)));
+      return keys;
+    }
     Set<Entry> present = seen.node().entries().keySet();
-    Set<Entry> keys = new HashSet<>(isRegistered() || !hasApplied() ? seen.template() : Set.of());
-    keys.removeIf(entry -> entry.kind() == Kind.TAINT && (!setsTaints || present.contains(entry)));
-    keys.add(Entry.taint(UNREGISTERED));
+    List<Taint> unlike = new ArrayList<>(seen.wanted().taints());
+    unlike.removeIf(taint -> !seen.template().contains(Entry.taint(taint)));
+    unlike.removeAll(seen.node().taints());
+    if (setsTaints()
+        && isRegistered()
+        && !unlike.stream().map(Entry::taint).allMatch(present::contains)) {
+      // It would have added that taint, so it made this node from another template than ours.
+      seen.files().taints().stream().map(Entry::taint).filter(this::isDropped).forEach(keys::add);
+      return keys;
+    }
+    unlike.stream()
+        .map(Entry::taint)
+        .filter(entry -> !setsTaints() || present.contains(entry))
+        .forEach(keys::remove);
     return keys;
+  }
+
+  private boolean isDropped(Entry entry) {
+    return !seen.wanted().entries().containsKey(entry);
+  }
+
+  private boolean setsTaints() {
+    return !"true".equals(seen.node().labels().get(LEAVES_TAINTS))
+        || seen.flags().containsKey(Entry.taint(UNREGISTERED));
   }
 
   /** A label with a value that neither of our sources has is one that it has overwritten. */

@@ -3,6 +3,7 @@ package io.nodeprime.model.owner;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Provenance.Entry;
+import io.nodeprime.model.node.KeyRecord;
 import io.nodeprime.model.node.NodeView;
 import java.util.Map;
 import java.util.Optional;
@@ -16,9 +17,16 @@ interface Owner {
    * @param flags the labels and taints that the host gave this boot's kubelet
    * @param files the machine's own class
    * @param wanted the published class over that
+   * @param record what the agent has noted on the Node
+   * @param serves the Node has been released with its whole class
    */
   record Evidence(
-      NodeView node, Map<Entry, String> flags, MachineClass files, MachineClass wanted) {
+      NodeView node,
+      Map<Entry, String> flags,
+      MachineClass files,
+      MachineClass wanted,
+      KeyRecord record,
+      boolean serves) {
     /** The keys of the class that are a copy of the owner's template. */
     Set<Entry> template() {
       return wanted.owner().map(OwnerTemplate::keys).orElse(Set.of());

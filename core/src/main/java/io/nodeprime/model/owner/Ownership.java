@@ -42,6 +42,7 @@ public final class Ownership {
    * @param files the machine's own class
    * @param wanted the published class over that
    * @param ours the keys that nodeprime has put on the Node
+   * @param serves the Node has been released with its whole class
    */
   public Ownership(
       NodeView node,
@@ -49,8 +50,10 @@ public final class Ownership {
       MachineClass files,
       MachineClass wanted,
       Set<Entry> ours,
-      KeyRecord.OwnersKeys before) {
-    seen = new Owner.Evidence(node, flags, files, wanted);
+      KeyRecord record,
+      boolean serves) {
+    KeyRecord.OwnersKeys before = record.owner();
+    seen = new Owner.Evidence(node, flags, files, wanted, record, serves);
     owners =
         Stream.of(McmOwner.of(seen), ClusterApiOwner.of(seen), KarpenterOwner.of(seen))
             .flatMap(Optional::stream)
@@ -74,7 +77,7 @@ public final class Ownership {
     before.keys().stream()
         .filter(
             entry ->
-                before.applied() && (seen.template().isEmpty() || seen.template().contains(entry)))
+                before.applied() && (wanted.owner().isEmpty() || seen.template().contains(entry)))
         .forEach(decided::add);
     owners.forEach(owner -> decided.addAll(owner.unrecorded()));
     applied = before.applied() || owners.stream().anyMatch(Owner::hasApplied);

@@ -92,6 +92,12 @@ public record MachinePart(Sync sync, List<Taint> startupTaints, Map<String, Stri
     return fields;
   }
 
+  /** Whether this field, which machines may have had to themselves, is now published. */
+  public boolean leavesToCluster(String field) {
+    return field.matches("initialAnnotations|startup\\.(gates|timeout|onTimeout)")
+        && !checksums.containsKey(field);
+  }
+
   /** Also allowing the other's startup taints, as machines may have either. */
   public MachinePart withStartupTaintsOf(MachinePart other) {
     return new MachinePart(

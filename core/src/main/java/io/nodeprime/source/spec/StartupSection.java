@@ -118,6 +118,9 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
   }
 
   private static Optional<String> heldConditionProblem(String type) {
+    if (type.contains("=")) {
+      return Optional.of("give only the condition's type; the agent sets it to False");
+    }
     return type.matches(TAKEN_CONDITIONS)
         ? Optional.of(
             type

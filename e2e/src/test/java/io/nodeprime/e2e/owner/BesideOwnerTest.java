@@ -73,22 +73,22 @@ class BesideOwnerTest {
     }
   }
 
-  @Test
-  void thePreviewSaysWhatKarpentersRunningNodesKeepAndTheyKeepIt() {
-    StandInOwner kind = StandInOwner.KARPENTER;
-    try (TestMachine machine = released("drifts", kind, kind.file("drifts", POOL))) {
-      machine.kubelet().createPod("drifts", "logs", 0);
+  @ParameterizedTest
+  @EnumSource(names = {"KARPENTER", "KARPENTER_CUSTOM"})
+  void thePreviewSaysWhatKarpentersRunningNodesKeepAndTheyKeepIt(StandInOwner kind) {
+    String name = name("drifts", kind);
+    try (TestMachine machine = released(name, kind, kind.file(name, POOL))) {
+      machine.kubelet().createPod(name, "logs", 0);
       String said =
           PoolMachine.publish(
-              plane,
-              machine.root(),
-              kind.file("drifts", Template.of("tier=1 team=b extra:NoExecute")));
+              plane, machine.root(), kind.file(name, Template.of("tier=1 team=b extra:NoExecute")));
 
       assertThat(said)
           .contains(
               "label "
                   + Template.DOMAIN
-                  + "team, taint dedicated:NoSchedule, taint extra:NoExecute on drifts",
+                  + "team, taint dedicated:NoSchedule, taint extra:NoExecute on "
+                  + name,
               "evicts 0 pods",
               "1 of 1 node");
       assertThat(Template.on(machine.node())).isEqualTo(POOL);
@@ -96,18 +96,37 @@ class BesideOwnerTest {
   }
 
   @Test
-  void aTaintThatMovesFromTheTemplateToALayerIsOursAgain() {
-    StandInOwner kind = StandInOwner.CLUSTER_API;
-    Template bare = Template.of("tier=1 team=a");
-    try (TestMachine machine = released("moved", kind, kind.file("moved", POOL));
-        OwnerLoop owner = new OwnerLoop(plane, kind, "moved", POOL)) {
+  void aNodeMadeBetweenPublishingAndApplyingKeepsTheTaintOfItsNodePool() {
+    StandInOwner kind = StandInOwner.KARPENTER_CUSTOM;
+    try (TestMachine machine = registered("between", kind.file("between", POOL), NO_FLAGS)) {
       PoolMachine.publish(
           plane,
           machine.root(),
-          kind.file("moved", bare) + with("moved", "taints: ['dedicated=a:NoSchedule']"));
+          kind.file("between", Template.of("tier=1 team=a dedicated=a:NoExecute")));
+      OwnerLoop.syncOnce(plane, kind, "between", POOL);
+      machine.startAgent();
+
+      assertThat(Template.on(machine.awaitReleased())).isEqualTo(POOL);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"CLUSTER_API, tier=1 team=a", "CLUSTER_API, ''", "MCM, ''"})
+  void aTaintThatMovesFromTheTemplateToALayerIsOursAgain(StandInOwner kind, String rest) {
+    String name = name("moved-" + rest.length(), kind);
+    Template pool = Template.of((rest + " dedicated=a:NoSchedule").strip());
+    Template bare = rest.isEmpty() ? NO_FLAGS : Template.of(rest);
+    try (TestMachine machine = registered(name, kind.file(name, pool), kind.flags(name, pool));
+        OwnerLoop owner = new OwnerLoop(plane, kind, name, pool)) {
+      machine.startAgent();
+      machine.awaitReleased();
+      PoolMachine.publish(
+          plane,
+          machine.root(),
+          kind.file(name, bare) + with(name, "taints: ['dedicated=a:NoSchedule']"));
       owner.edit(bare);
 
-      machine.await(node -> Template.on(node).equals(POOL));
+      machine.await(node -> Template.on(node).equals(pool));
     }
   }
 

@@ -78,6 +78,13 @@ public final class Decision {
           .ifPresent(owner -> obstacles.add(Advice.startupTaintInTemplate(owner, taint)));
     }
 
+    if (waitState.waits() && !waitState.wasSynced()) {
+      withoutValue().stream()
+          .filter(
+              entry -> entry.kind() == Provenance.Kind.TAINT && !node.entries().containsKey(entry))
+          .forEach(entry -> obstacles.add(Advice.noLocalValue(entry.key())));
+    }
+
     boolean handedOver = wanted.sync() != Sync.ALWAYS && waitState.wasSynced();
     syncs = observation.classKnown() && !otherClass && !handedOver;
     all = syncs ? drift(false) : Drift.none(waitState);
@@ -103,6 +110,13 @@ public final class Decision {
       goal.owner().awaited(state, deadlines.timeout()).ifPresent(statuses::add);
     }
     return statuses;
+  }
+
+  private List<Provenance.Entry> withoutValue() {
+    return observation
+        .published()
+        .map(published -> published.missingFrom(observation.local()))
+        .orElse(List.of());
   }
 
   private Drift drift(boolean requiredOnly) {
@@ -318,9 +332,10 @@ public final class Decision {
     }
     if (syncs) {
       goal.skipped().entrySet().stream().map(Advice::skipped).sorted().forEach(warnings::add);
-      observation.published().stream()
-          .flatMap(published -> published.missingFrom(observation.local()).stream())
-          .forEach(key -> warnings.add(Advice.noLocalValue(key)));
+      withoutValue().stream()
+          .map(entry -> Advice.noLocalValue(entry.key()))
+          .filter(advice -> !obstacles.contains(advice))
+          .forEach(warnings::add);
       goal.stuck().forEach(taint -> warnings.add(Advice.leftoverTaint(taint)));
     }
 

@@ -58,7 +58,8 @@ record WantedNode(
             seen.local(),
             wanted,
             ours,
-            state.applied().keys().owner());
+            state.applied().keys(),
+            state.wasSynced());
     WantedNode node =
         new WantedNode(
             new HashMap<>(),

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -404,6 +405,53 @@ class DecisionCasesTest {
     assertThat(settle(State.PASSED)).isEqualTo("SYNC RELEASE REPORT");
     assertThat(node.taints).containsExactly(GPU);
     assertThat(node.annotations).containsEntry("owner", "ml");
+  }
+
+  @Test
+  void aServingNodeOfKarpentersKeepsItsKeysAlthoughTheAgentOnceTookThemForItsOwn() {
+    published = Optional.of(PublishedClass.of(machineClass));
+    node.labels.put("karpenter.sh/registered", "true");
+    firstBoot();
+
+    machineClass =
+        Reading.spec(
+                SPEC + "owner: {kind: Karpenter, annotations: [owner], taints: ['gpu:NoSchedule']}")
+            .only();
+    published =
+        Optional.of(
+            PublishedClass.of(
+                Reading.spec(
+                        "taints: ['gpu=true:NoExecute']\nowner: {kind: Karpenter, taints: ['gpu:NoExecute']}")
+                    .only()));
+    settle(State.PASSED);
+
+    assertThat(node.taints).containsExactly(GPU);
+    assertThat(node.annotations).containsEntry("owner", "ml");
+  }
+
+  @Test
+  void aNewNodeWaitsForAPublishedTaintWhoseValueItsFilesLack() {
+    PublishedClass plain = PublishedClass.of(machineClass);
+    Taint arch = Taint.parse("arch=arm64:NoSchedule");
+    published =
+        Optional.of(
+            new PublishedClass(
+                plain.name(),
+                plain.labels(),
+                plain.annotations(),
+                plain.taints(),
+                List.of(),
+                Set.of(Provenance.Entry.taint(arch)),
+                plain.gates(),
+                plain.extras(),
+                ""));
+    settle(State.PASSED);
+    assertThat(node.taints).contains(Startup.DEFAULT_TAINT);
+    assertThat(report.message()).containsOnlyOnce("leaves the value of arch:NoSchedule");
+
+    machineClass = Reading.spec(SPEC.replace("[", "[\"" + arch + "\", ")).only();
+    node.taints.add(arch);
+    assertThat(settle(State.PASSED)).endsWith("RELEASE REPORT");
   }
 
   @Test

@@ -71,6 +71,20 @@
         <configuration>
           <outputFile>${project.build.directory}/nodeprime-node.jar</outputFile>
         </configuration>
+        <executions>
+          <execution>
+            <configuration>
+              <filters combine.children="append">
+                <filter>
+                  <artifact>org.snakeyaml:snakeyaml-engine</artifact>
+                  <includes>
+                    <include>**/YamlUnicodeReader.class</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -33,6 +33,12 @@
       <version>2.5</version>
     </dependency>
     <dependency>
+      <!-- For YamlUnicodeReader, which reads UTF-32 too. A node gets that class alone. -->
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>3.0.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.freemarker</groupId>
       <artifactId>freemarker</artifactId>
       <version>2.3.35</version>

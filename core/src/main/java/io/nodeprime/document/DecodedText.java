@@ -1,51 +1,32 @@
 package io.nodeprime.document;
 
+import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.PushbackInputStream;
-import java.io.Reader;
-import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
+import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
-/**
- * The characters of a stream, one at a time, as {@link Encodings#decode} gives them for a whole
- * file: with LF line ends and no byte order marks.
- */
+/** The characters of a file, one at a time, with LF line ends and no byte order marks. */
 final class DecodedText {
-  /** Stands for bytes that cannot be decoded. Unicode keeps this code point for such uses. */
-  static final char UNDECODABLE = '\uFDD0';
-
   static final int END = -1;
 
-  private static final int SIGNATURE_BYTES = 4;
+  /** Files joined with cat have this mark at the start of each part. */
+  static final char BOM = '\uFEFF';
 
   private final String name;
-  private final Charset charset;
-  private final Reader reader;
-  private final char[] buffer = new char[1 << 16];
+  private final YamlUnicodeReader reader;
+  private final char[] buffer = new char[1 << 13];
   private int position;
   private int filled;
   private long total;
   private int lines;
   private boolean atLineStart = true;
-  private boolean damaged;
 
-  DecodedText(String name, InputStream in) throws IOException {
+  DecodedText(String name, InputStream in) {
     this.name = name;
-    byte[] signature = in.readNBytes(SIGNATURE_BYTES);
-    charset = Encodings.charset(name, signature);
-    PushbackInputStream whole = new PushbackInputStream(in, SIGNATURE_BYTES);
-    whole.unread(signature);
-    reader =
-        new InputStreamReader(
-            whole,
-            charset
-                .newDecoder()
-                .onMalformedInput(CodingErrorAction.REPLACE)
-                .replaceWith(String.valueOf(UNDECODABLE)));
-    skip(Encodings.BOM);
+    reader = new YamlUnicodeReader(in);
   }
 
   /** The next character, or {@link #END}. */
@@ -54,17 +35,16 @@ final class DecodedText {
     if (c == END) {
       return END;
     }
-    position++;
-    damaged |= c == UNDECODABLE;
+    int length = c == '\r' && peek(1) == '\n' ? 2 : 1;
+    position += length;
     atLineStart = c == '\n' || c == '\r';
     if (!atLineStart) {
       return c;
     }
-    if (c == '\r') {
-      skip('\n');
-    }
-    skip(Encodings.BOM);
     lines++;
+    if (peek(0) == BOM) {
+      position++;
+    }
     return '\n';
   }
 
@@ -78,6 +58,14 @@ final class DecodedText {
     return buffer[position + ahead];
   }
 
+  String rest() throws IOException {
+    StringBuilder text = new StringBuilder();
+    for (int c = next(); c != END; c = next()) {
+      text.append((char) c);
+    }
+    return text.toString();
+  }
+
   boolean atLineStart() {
     return atLineStart;
   }
@@ -87,31 +75,28 @@ final class DecodedText {
     return lines;
   }
 
-  /** Whether {@link #UNDECODABLE} has been given. */
-  boolean isDamaged() {
-    return damaged;
-  }
-
-  Charset charset() {
-    return charset;
-  }
-
-  private void skip(char unwanted) throws IOException {
-    if (peek(0) == unwanted) {
-      position++;
-    }
-  }
-
   private boolean fill() throws IOException {
     System.arraycopy(buffer, position, buffer, 0, filled - position);
     filled -= position;
     position = 0;
-    int count = reader.read(buffer, filled, buffer.length - filled);
-    if (count < 0) {
-      return false;
+    Arrays.fill(buffer, filled, buffer.length, '\0');
+    try {
+      int count = reader.read(buffer, filled, buffer.length - filled);
+      if (count < 0) {
+        return false;
+      }
+      filled += count;
+      total += count;
+    } catch (CharacterCodingException badBytes) {
+      // The buffer holds what came before them, and then zeros.
+      int line = lines + (int) (new String(buffer) + ' ').lines().count();
+      throw new BadInputException(
+          new Location(name, line, 0),
+          "",
+          "the text is not valid "
+              + reader.getEncoding()
+              + "; save the file as UTF-8, uncompressed");
     }
-    filled += count;
-    total += count;
     DocumentStream.requireReadableSize(Location.of(name), total);
     return true;
   }

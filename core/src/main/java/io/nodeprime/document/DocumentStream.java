@@ -45,13 +45,11 @@ public final class DocumentStream {
     void unreadable(BadInputException failure, String text);
   }
 
-  private final DecodedText text;
   private final Problems warnings;
   private final Receiver receiver;
   private long aliased;
 
-  private DocumentStream(DecodedText text, Problems warnings, Receiver receiver) {
-    this.text = text;
+  private DocumentStream(Problems warnings, Receiver receiver) {
     this.warnings = warnings;
     this.receiver = receiver;
   }
@@ -65,7 +63,7 @@ public final class DocumentStream {
   public static void read(String name, InputStream in, Problems warnings, Receiver receiver)
       throws IOException {
     DecodedText text = new DecodedText(name, in);
-    DocumentStream stream = new DocumentStream(text, warnings, receiver);
+    DocumentStream stream = new DocumentStream(warnings, receiver);
     try {
       while (text.peek(0) != DecodedText.END) {
         stream.read(new DocumentText(name, text));
@@ -142,7 +140,7 @@ public final class DocumentStream {
     }
   }
 
-  /** Checks each value on its way to the receiver. */
+  /** Keeps count of the limits as values go to the receiver. */
   private final class Sink implements TreeBuilder.Sink {
     private final DocumentText document;
 
@@ -152,7 +150,7 @@ public final class DocumentStream {
 
     @Override
     public boolean item(Value item, String path, String listKind) {
-      requireDecoded(item);
+
       boolean taken = receiver.item(item, path, listKind);
       if (taken) {
         document.objectEnded();
@@ -162,7 +160,7 @@ public final class DocumentStream {
 
     @Override
     public void document(Value value) {
-      requireDecoded(value);
+
       receiver.document(value);
       document.objectEnded();
     }
@@ -175,17 +173,6 @@ public final class DocumentStream {
             location,
             "the file's aliases stand for more than %d keys and values; keep only what is needed"
                 .formatted(MAX_ALIASED));
-      }
-    }
-
-    /** A comment saved in a legacy code page does no harm, so only values are looked at. */
-    private void requireDecoded(Value value) {
-      Optional<Value.Scalar> damaged =
-          text.isDamaged()
-              ? value.find(scalar -> scalar.text().indexOf(DecodedText.UNDECODABLE) >= 0)
-              : Optional.empty();
-      if (damaged.isPresent()) {
-        throw Encodings.undecodable(damaged.get().location(), text.charset());
       }
     }
   }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Json {
   private static final JsonFactory FACTORY = new JsonFactory();
   private static final Pattern LITERAL =
-      Pattern.compile("true|false|-?(?:0|[1-9]\\d*)(?:\\.\\d+)?");
+      Pattern.compile("true|false|-?(?:0|[1-9]\\d*)(?:\\.\\d+)?(?:[eE][-+]?\\d+)?");
 
   private Json() {}
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParseException;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problems;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
@@ -75,7 +76,7 @@ public final class YamlReader {
    * row.
    */
   private static List<Value> read(String name, String given, boolean generated, TreeBuilder tree) {
-    String text = Encodings.normalize(given);
+    String text = normalize(given);
     Origin origin = new Origin(name, 0);
     Optional<BadInputException> brokenJson = Optional.empty();
     if (startsLikeJson(text)) {
@@ -156,21 +157,17 @@ public final class YamlReader {
     }
   }
 
-  /** A comment saved in a legacy code page does no harm, so it is let through. */
   private static String decode(String name, byte[] bytes) {
     try {
-      return Encodings.decode(name, bytes);
-    } catch (BadInputException undecodable) {
-      String text = Encodings.decodeReplacing(bytes, "?");
-      try {
-        if (parse(name, text).equals(parse(name, Encodings.decodeReplacing(bytes, "_")))) {
-          return text;
-        }
-      } catch (BadInputException unparsable) {
-        undecodable.addSuppressed(unparsable);
-      }
-      throw undecodable;
+      return new DecodedText(name, new ByteArrayInputStream(bytes)).rest();
+    } catch (IOException failure) {
+      throw unreadable(name, failure);
     }
+  }
+
+  /** Text that was never a file, made to look like that of {@link #text}. */
+  public static String normalize(String text) {
+    return text.replaceAll("\\r\\n?", "\n").replaceAll("(?md)^" + DecodedText.BOM, "");
   }
 
   public static BadInputException unreadable(String name, IOException failure) {

@@ -49,7 +49,7 @@ class DocumentStreamTest {
     String second = "--- # two\n" + part + "...\n%YAML 1.1\n--- {d: e}\n";
     List<Value> clean = YamlReader.parse("f", first + second);
 
-    for (String mark : List.of("", "\uFEFF")) {
+    for (String mark : charset.equals("UTF-8") ? List.of("", "\uFEFF") : List.of("\uFEFF")) {
       for (String lineEnd : List.of("\n", "\r\n", "\r")) {
         String saved = (mark + first + mark + second).replace("\n", lineEnd);
         assertThat(read(saved.getBytes(Charset.forName(charset))).documents).isEqualTo(clean);
@@ -103,16 +103,22 @@ class DocumentStreamTest {
       a:\\n\\tb: c     | f:4:1: YAML does not allow a tab
       a: 'b\\nc: d     | close the quote that opens on line 3
       a: b\\33         | f:3:5: YAML does not allow the control character U+001B
-      a: caf\\351      | f:3:4: the text is not valid UTF-8
+
       """)
   void aBrokenDocumentIsNamedByItsLineAndHidesNoOther(String escaped, String message)
       throws IOException {
-    String text = "n: 1 # café\n---\n" + escaped.translateEscapes() + "\n---\nn: 2\n";
+    String text = "n: 1\n---\n" + escaped.translateEscapes() + "\n---\nn: 2\n";
 
     Log log = read(text.getBytes(ISO_8859_1));
 
     assertThat(log.failures).singleElement().asString().contains(message);
     assertThat(Json.compact(log.documents)).isEqualTo("[{\"n\":1},{\"n\":2}]");
+  }
+
+  @Test
+  void aStreamThatIsNotTextIsRefusedByItsLine() {
+    assertThatThrownBy(() -> read("n: 1\n---\na: café\n".getBytes(ISO_8859_1)))
+        .hasMessageContaining("f:3: the text is not valid UTF-8");
   }
 
   @Test
@@ -137,7 +143,8 @@ class DocumentStreamTest {
         .hasMessageContaining("one object exceeds 2000000 keys and values")
         .hasMessageNotContaining("alias");
     assertThatThrownBy(() -> read(aliases.repeat(21))).hasMessageContaining("aliases stand for");
-    assertThatThrownBy(() -> read(new byte[] {0x1f, (byte) 0x8b})).hasMessageContaining("gunzip");
+    assertThatThrownBy(() -> read(new byte[] {0x1f, (byte) 0x8b}))
+        .hasMessageContaining("uncompressed");
   }
 
   private static Log read(String text) throws IOException {

@@ -21,7 +21,7 @@ class YamlReaderTest {
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
   void encodingMarksAndLineEndsChangeNothing(String charset) {
-    for (String mark : List.of("", "\uFEFF")) {
+    for (String mark : charset.equals("UTF-8") ? List.of("", "\uFEFF") : List.of("\uFEFF")) {
       for (String lineEnd : List.of("\n", "\r\n", "\r")) {
         assertThat(read((mark + TEXT.replace("\n", lineEnd)).getBytes(Charset.forName(charset))))
             .isEqualTo(YamlReader.parse("f", TEXT));
@@ -31,9 +31,12 @@ class YamlReaderTest {
   }
 
   @Test
-  void aLegacyCodePageIsForgivenInACommentButNeverGuessedInAValue() {
-    assertThat(json(read("# café\na: b".getBytes(ISO_8859_1)))).isEqualTo("[{\"a\":\"b\"}]");
-    assertRefused("a: b\nc: café".getBytes(ISO_8859_1), "f:2:7: the text is not valid UTF-8");
+  void aLegacyCodePageIsRefusedByItsLine() {
+    assertRefused("# café\na: b".getBytes(ISO_8859_1), "f:1: the text is not valid UTF-8");
+    for (int lines = 0; lines < 6000; lines += 273) {
+      assertRefused(
+          ("#\r\n".repeat(lines) + "é: b").getBytes(ISO_8859_1), "f:" + (lines + 1) + ": ");
+    }
   }
 
   @Test

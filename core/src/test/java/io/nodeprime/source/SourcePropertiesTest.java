@@ -4,7 +4,6 @@ import static io.nodeprime.source.Reading.document;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.nodeprime.document.Encodings;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlReader;
@@ -301,7 +300,7 @@ class SourcePropertiesTest {
   private static boolean agreesWithLibrary(String text) {
     List<Object> theirs = new ArrayList<>();
     try {
-      untypedLoader().loadAll(Encodings.normalize(text)).forEach(theirs::add);
+      untypedLoader().loadAll(YamlReader.normalize(text)).forEach(theirs::add);
     } catch (YAMLException notYaml) {
       return false;
     }

@@ -12,6 +12,7 @@ import io.nodeprime.host.Root;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -107,6 +108,27 @@ class UserdataTest extends UserdataFixture {
         Files.write(scratch.resolve("saved"), clean.replace("\n", "\r\n").getBytes(UTF_16));
 
     assertThat(userdata("-c", GPU, "--merge", saved)).isEqualTo(merged(clean)).contains("!!binary");
+  }
+
+  @Test
+  void aScriptInALegacyCodePageIsRefusedAndNotChanged() throws IOException {
+    Path saved =
+        Files.write(
+            scratch.resolve("saved"),
+            "#!/bin/sh\necho \"room #café\"\n".getBytes(StandardCharsets.ISO_8859_1));
+
+    Cli result = run("userdata", "-c", GPU, "--merge", saved);
+
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).contains("saved:2: the text is not valid UTF-8");
+  }
+
+  @Test
+  void aNumberInAnIgnitionConfigStaysAsTyped() throws IOException {
+    String theirs = "{\"ignition\": {\"version\": \"3.3.0\"}, \"x\": [1e2, -1.5E+3, \"2e2\"]}";
+
+    assertThat(userdata("-c", GPU, "--ignition", "--merge", file(theirs)))
+        .containsIgnoringWhitespaces("[1e2, -1.5E+3, \"2e2\"]");
   }
 
   @Test

@@ -43,7 +43,7 @@ final class CutFiles {
     // A newer version of the file may have been cut too.
     boolean endsOpen =
         isStump
-            ? last.endsWith(":")
+            ? last.endsWith(":") && hadContent(is, was.substring(is.length()))
             : last.matches(OPEN_SECTION)
                 && !last.equals(lastLine(was))
                 && !is.strip()
@@ -59,12 +59,29 @@ final class CutFiles {
     }
   }
 
+  /** Whether what is gone began with the content of the last key, and not with the next key. */
+  private static boolean hadContent(String kept, String gone) {
+    List<String> keptLines = meaningful(kept);
+    int key = indent(keptLines.get(keptLines.size() - 1));
+    return meaningful(gone).stream()
+        .limit(1)
+        .anyMatch(
+            next -> indent(next) > key || (indent(next) == key && next.strip().startsWith("-")));
+  }
+
+  private static int indent(String line) {
+    return line.length() - line.stripLeading().length();
+  }
+
   /** The last line that says anything. */
   private static String lastLine(String text) {
+    return meaningful(text).stream().reduce("", (earlier, later) -> later).strip();
+  }
+
+  private static List<String> meaningful(String text) {
     return text.lines()
-        .map(line -> line.replaceFirst("\\s#.*", "").strip())
-        .filter(line -> !line.isEmpty() && !line.startsWith("#") && !line.equals("---"))
-        .reduce((earlier, later) -> later)
-        .orElse("");
+        .map(line -> line.replaceFirst("(^|\\s)#.*", "").stripTrailing())
+        .filter(line -> !line.isEmpty() && !line.equals("---"))
+        .toList();
   }
 }

@@ -5,11 +5,32 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.nodeprime.source.SourceFile;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CutFilesTest {
   private static final String WHOLE = "gates:\n  - file: /run/one\n  - file: /run/two\n";
+
+  @Test
+  void deletingTheLabelBelowOneWithAnEmptyValueIsAnEdit() {
+    String kept = "labels:\n  node-role.kubernetes.io/gpu:\n";
+
+    assertThat(
+            catchThrowable(
+                () ->
+                    CutFiles.refuse(
+                        List.of(new SourceFile("f", kept + "  team: ml\n")),
+                        List.of(new SourceFile("f", kept)))))
+        .isNull();
+    assertThat(
+            catchThrowable(
+                () ->
+                    CutFiles.refuse(
+                        List.of(new SourceFile("f", "gates:\n- file: /a\n")),
+                        List.of(new SourceFile("f", "gates:\n")))))
+        .hasMessageContaining("is cut off");
+  }
 
   @ParameterizedTest
   @CsvSource(

@@ -1,6 +1,5 @@
 package io.nodeprime.source.pool;
 
-import io.nodeprime.document.Encodings;
 import io.nodeprime.document.MimePart;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.problem.BadInputException;
@@ -67,7 +66,7 @@ public record UserDataPart(String type, String text) {
           packed
               ? new GZIPInputStream(new ByteArrayInputStream(bytes))
               : new ByteArrayInputStream(bytes)) {
-        return Encodings.normalize(new String(YamlReader.bytes("", in), StandardCharsets.UTF_8));
+        return YamlReader.normalize(new String(YamlReader.bytes("", in), StandardCharsets.UTF_8));
       }
     } catch (IllegalArgumentException | IOException | BadInputException somethingElse) {
       return text;

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What the pool files of a class say of its nodes, beyond the class itself. */
-record ClassPools(List<ClassDocument> documents, Lineage lineage, Problems problems) {
+record ClassPools(List<ClassDocument> documents, ClassHierarchy hierarchy, Problems problems) {
   /** The class with that in its provenance. The pools of a class that it extends do not count. */
   MachineClass addedTo(MachineClass read) {
     checkShared(read.name());
@@ -43,7 +43,7 @@ record ClassPools(List<ClassDocument> documents, Lineage lineage, Problems probl
       String fix = "set this label to the NodePool's own name, " + pool.name();
       if (own(name).size() == sharing.size()) {
         refuse(pool, "there is no class " + name + "; give its file with -c too, or " + fix);
-      } else if (lineage.isAbstract(name)) {
+      } else if (hierarchy.isAbstract(name)) {
         refuse(pool, "the class " + name + " is abstract; name one that is not, or " + fix);
       }
     }
@@ -62,6 +62,6 @@ record ClassPools(List<ClassDocument> documents, Lineage lineage, Problems probl
   }
 
   private List<ClassDocument> own(String name) {
-    return lineage.own(name).stream().map(documents::get).toList();
+    return hierarchy.own(name).stream().map(documents::get).toList();
   }
 }

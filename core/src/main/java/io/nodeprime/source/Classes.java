@@ -37,7 +37,7 @@ public final class Classes {
   private final Problems problems = new Problems();
   private final List<MachineClass> list = new ArrayList<>();
 
-  private final Lineage lineage;
+  private final ClassHierarchy hierarchy;
   private final ClassPools pools;
   private final Documents found;
 
@@ -57,8 +57,8 @@ public final class Classes {
               "no class or pool is defined; start with apiVersion: %s and kind: %s"
                   .formatted(ClassDocument.API_VERSION, ClassDocument.KIND)));
     }
-    lineage = new Lineage(documents, problems);
-    pools = new ClassPools(documents, lineage, problems);
+    hierarchy = new ClassHierarchy(documents, problems);
+    pools = new ClassPools(documents, hierarchy, problems);
   }
 
   /** The named class, or every class if none is named. There must be at least one file. */
@@ -67,8 +67,8 @@ public final class Classes {
     classes.read(classes.select(name), facts);
     if (name.isEmpty()) {
       classes.checkUnusedLayers(facts);
-      classes.lineage.names().stream()
-          .filter(classes.lineage::isAbstract)
+      classes.hierarchy.names().stream()
+          .filter(classes.hierarchy::isAbstract)
           .forEach(classes.pools::checkShared);
     }
     return classes;
@@ -139,7 +139,7 @@ public final class Classes {
   }
 
   private List<List<Value>> nodeConfigsByPool() {
-    return lineage.own(list.get(0).name()).stream()
+    return hierarchy.own(list.get(0).name()).stream()
         .flatMap(position -> documents.get(position).translation().stream())
         .map(pool -> found.nodeConfigsOf(pool.resource()))
         .distinct()
@@ -168,9 +168,9 @@ public final class Classes {
 
   /** The classes in the order of their first documents. Nameless documents alone make one. */
   private List<String> names() {
-    List<String> names = new ArrayList<>(lineage.names());
-    names.removeIf(name -> lineage.isPart(name) || lineage.isAbstract(name));
-    return lineage.names().isEmpty() && lineage.hasNameless()
+    List<String> names = new ArrayList<>(hierarchy.names());
+    names.removeIf(name -> hierarchy.isPart(name) || hierarchy.isAbstract(name));
+    return hierarchy.names().isEmpty() && hierarchy.hasNameless()
         ? List.of(MachineClass.DEFAULT_NAME)
         : names;
   }
@@ -185,15 +185,15 @@ public final class Classes {
                 where,
                 "",
                 "each pool here belongs to an object that defines no class; with --class, pick one such as "
-                    + lineage.names().get(0)));
+                    + hierarchy.names().get(0)));
       }
       return names;
     }
     String name = Pools.className(wanted.get());
-    if (lineage.isAbstract(name)) {
+    if (hierarchy.isAbstract(name)) {
       return refuse("the class " + name + " is abstract, so no machine can have it");
     }
-    if (names.contains(name) || lineage.names().contains(name)) {
+    if (names.contains(name) || hierarchy.names().contains(name)) {
       return List.of(name);
     }
     return refuse("there is no class " + Wording.quote(wanted.get()));
@@ -232,11 +232,11 @@ public final class Classes {
 
   Layers layers(String name, Facts facts) {
     List<Field> layers = new ArrayList<>();
-    for (int position : lineage.layers(name)) {
+    for (int position : hierarchy.layers(name)) {
       ClassDocument document = documents.get(position);
       Field.Source source =
           document.name().orElse(name).equals(name) ? Field.Source.NATIVE : Field.Source.EXTENDED;
-      boolean shared = document.name().isEmpty() && !lineage.names().isEmpty();
+      boolean shared = document.name().isEmpty() && !hierarchy.names().isEmpty();
       layers.add(document.open(facts, shared ? Field.Source.SHARED : source, problems));
     }
     return new Layers(layers);
@@ -245,8 +245,8 @@ public final class Classes {
   /** An abstract class that nothing extends yet would otherwise go unchecked. */
   private void checkUnusedLayers(Facts facts) {
     List<ClassDocument> used = documents(names());
-    for (String name : lineage.names()) {
-      if (lineage.isAbstract(name)
+    for (String name : hierarchy.names()) {
+      if (hierarchy.isAbstract(name)
           && used.stream().noneMatch(each -> each.name().equals(Optional.of(name)))) {
         ClassReader.read(name, layers(name, facts));
       }
@@ -256,7 +256,7 @@ public final class Classes {
   /** The documents that make up these classes, in order. */
   List<ClassDocument> documents(List<String> names) {
     return names.stream()
-        .flatMap(name -> lineage.layers(name).stream())
+        .flatMap(name -> hierarchy.layers(name).stream())
         .distinct()
         .sorted()
         .map(documents::get)

@@ -186,7 +186,7 @@ final class EmbeddedClasses {
 
   /** The documents that make up this class, in the order in which they merge. */
   static List<ClassDocument> layersOf(String name, List<ClassDocument> documents) {
-    return new Lineage(documents, new Problems())
+    return new ClassHierarchy(documents, new Problems())
         .layers(name).stream().map(documents::get).toList();
   }
 
@@ -220,12 +220,12 @@ final class EmbeddedClasses {
   /** Gives each class its own copy of the nameless documents and of the layers that it extends. */
   private static List<ClassDocument> flattened(List<ClassDocument> documents) {
     Problems faults = new Problems();
-    Lineage lineage = new Lineage(documents, faults);
+    ClassHierarchy hierarchy = new ClassHierarchy(documents, faults);
     List<String> names =
-        lineage.names().stream().filter(name -> !lineage.isAbstract(name)).toList();
+        hierarchy.names().stream().filter(name -> !hierarchy.isAbstract(name)).toList();
     List<ClassDocument> flat = new ArrayList<>();
     for (String name : names) {
-      for (int position : lineage.layers(name)) {
+      for (int position : hierarchy.layers(name)) {
         ClassDocument each = documents.get(position);
         Value spec = each.isNative() ? unlinked(each.spec()) : each.spec();
         flat.add(new ClassDocument(Optional.of(name), spec, each.translation()));

@@ -68,12 +68,12 @@ final class GeneratedCopy {
   /** The copy that this file holds, unless it is not the one class that {@code userdata} writes. */
   static Optional<GeneratedCopy> of(SourceFile file, List<ClassDocument> documents) {
     Problems faults = new Problems();
-    Lineage lineage = new Lineage(documents, faults);
+    ClassHierarchy hierarchy = new ClassHierarchy(documents, faults);
     List<String> names =
-        lineage.names().stream().filter(each -> !lineage.isAbstract(each)).toList();
+        hierarchy.names().stream().filter(each -> !hierarchy.isAbstract(each)).toList();
     Optional<String> name = names.stream().findFirst();
     List<ClassDocument> layers =
-        lineage.layers(name.orElse("")).stream().map(documents::get).toList();
+        hierarchy.layers(name.orElse("")).stream().map(documents::get).toList();
     return names.size() > 1 || layers.isEmpty() || faults.hasErrors()
         ? Optional.empty()
         : Optional.of(new GeneratedCopy(name, documents.get(0).spec().location(), layers, file));

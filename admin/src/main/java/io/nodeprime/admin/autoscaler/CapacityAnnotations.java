@@ -30,11 +30,11 @@ public final class CapacityAnnotations {
 
   private CapacityAnnotations() {}
 
-  public static Briefing of(MachineClass machineClass) {
-    BriefingDraft briefing = new BriefingDraft(machineClass);
-    TaintFlags.note(machineClass, briefing);
-    if (briefing.hint(CPU).isEmpty() || briefing.hint(MEMORY).isEmpty()) {
-      briefing.note(
+  public static AutoscalerConfig of(MachineClass machineClass) {
+    AutoscalerConfigBuilder config = new AutoscalerConfigBuilder(machineClass);
+    TaintFlags.note(machineClass, config);
+    if (config.hint(CPU).isEmpty() || config.hint(MEMORY).isEmpty()) {
+      config.note(
           "Unless the machine template reports status.capacity, also set "
               + CPU
               + " and "
@@ -50,7 +50,7 @@ public final class CapacityAnnotations {
     Map<String, String> labels = new TreeMap<>(given.map(NodeTemplate::labels).orElse(Map.of()));
     labels.entrySet().removeIf(label -> Names.keyProblem(label.getKey()).isPresent());
     labels.putAll(NewNode.releasedLabels(machineClass));
-    GpuLabel.add(GpuLabel.CLUSTER_API, labels, machineClass, briefing);
+    GpuLabel.add(GpuLabel.CLUSTER_API, labels, machineClass, config);
     List<Taint> taints = new ArrayList<>(given.map(NodeTemplate::taints).orElse(List.of()));
     taints.removeIf(
         taint ->
@@ -60,13 +60,13 @@ public final class CapacityAnnotations {
 
     Map<String, String> annotations = new TreeMap<>();
     annotations.put(LABELS, labelList(labels));
-    if (!taints.isEmpty() || briefing.hint(TAINTS).isPresent()) {
+    if (!taints.isEmpty() || config.hint(TAINTS).isPresent()) {
       annotations.put(
           TAINTS, taints.stream().sorted().map(Taint::toString).collect(Collectors.joining(",")));
     }
-    addDevice(annotations, briefing);
+    addDevice(annotations, config);
     Value.Mapping patch = Value.object("metadata", Map.of("annotations", annotations));
-    return briefing.finish(RollingUpdate.addedTo(patch, machineClass, briefing));
+    return config.finish(RollingUpdate.addedTo(patch, machineClass, config));
   }
 
   static String labelList(Map<String, String> labels) {
@@ -76,15 +76,15 @@ public final class CapacityAnnotations {
   }
 
   /** The annotations have room for one extended resource or DRA driver, be it a GPU or not. */
-  private static void addDevice(Map<String, String> annotations, BriefingDraft briefing) {
-    Map<String, BigDecimal> drivers = briefing.draDevices();
-    Map<String, BigDecimal> devices = briefing.resources();
+  private static void addDevice(Map<String, String> annotations, AutoscalerConfigBuilder config) {
+    Map<String, BigDecimal> drivers = config.draDevices();
+    Map<String, BigDecimal> devices = config.resources();
     devices.keySet().removeIf(name -> !name.contains("/"));
     devices.putAll(drivers);
     Optional<String> chosen =
-        briefing
+        config
             .hint(GPU_TYPE)
-            .or(() -> briefing.hint(DRA_DRIVER))
+            .or(() -> config.hint(DRA_DRIVER))
             .or(
                 () ->
                     devices.keySet().stream()
@@ -93,9 +93,9 @@ public final class CapacityAnnotations {
         (name, least) -> {
           if (chosen.equals(Optional.of(name))) {
             annotations.put(drivers.containsKey(name) ? DRA_DRIVER : GPU_TYPE, name);
-            briefing.amount(annotations, GPU_COUNT, name, least);
+            config.amount(annotations, GPU_COUNT, name, least);
           } else {
-            briefing.warn(
+            config.warn(
                 "%s is left out, as the annotations hold one kind of device; if pods ask for it, keep the pool's minimum size above 0"
                     .formatted(name));
           }

@@ -23,11 +23,14 @@ final class GpuLabel {
 
   /** Adds the provider's label to a template's labels, if the class has a GPU gate and lacks it. */
   static void add(
-      String key, Map<String, String> labels, MachineClass machineClass, BriefingDraft briefing) {
+      String key,
+      Map<String, String> labels,
+      MachineClass machineClass,
+      AutoscalerConfigBuilder config) {
     if (machineClass.allLabels().containsKey(key)) {
       return;
     }
-    Set<String> resources = briefing.resources().keySet();
+    Set<String> resources = config.resources().keySet();
     String advice =
         "add %s: %s to the class's spec.labels. It must be on the real Node, or the group stops growing once a node has lost its GPU.";
     if (resources.contains(NVIDIA)) {
@@ -38,12 +41,12 @@ final class GpuLabel {
               .template()
               .map(told -> told.labels().get(key))
               .orElse("nvidia"));
-      briefing.note("Also " + advice.formatted(key, labels.get(key)));
+      config.note("Also " + advice.formatted(key, labels.get(key)));
       return;
     }
     for (String resource : KNOWN_TO_NEWER_RELEASES) {
       if (resources.contains(resource)) {
-        briefing.note(
+        config.note(
             "If your release of Cluster Autoscaler counts %s as a GPU, %s An older one would take every such node for unready."
                 .formatted(resource, advice.formatted(key, "gpu")));
       }

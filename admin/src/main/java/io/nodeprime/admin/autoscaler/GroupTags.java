@@ -29,22 +29,22 @@ public final class GroupTags {
   /** Cluster Autoscaler has its own figure for these, and a tag would replace it by a minimum. */
   private static final Set<String> KNOWN_RESOURCES = Set.of("cpu", "memory", "pods");
 
-  private final BriefingDraft briefing;
+  private final AutoscalerConfigBuilder config;
   private final Map<String, String> tags = new TreeMap<>();
 
   private GroupTags(MachineClass machineClass) {
-    briefing = new BriefingDraft(machineClass);
-    TaintFlags.note(machineClass, briefing);
+    config = new AutoscalerConfigBuilder(machineClass);
+    TaintFlags.note(machineClass, config);
     Map<String, String> labels = NewNode.releasedLabels(machineClass);
-    GpuLabel.add(GpuLabel.AWS, labels, machineClass, briefing);
+    GpuLabel.add(GpuLabel.AWS, labels, machineClass, config);
     labels.forEach(this::label);
     // A key has one tag, so an effect that keeps pods off goes first.
     NewNode.permanentTaints(machineClass).stream()
         .sorted(Comparator.comparing(taint -> taint.effect() == Effect.PREFER_NO_SCHEDULE))
         .forEach(this::taint);
-    briefing.resources().forEach(this::resource);
-    for (String driver : briefing.draDevices().keySet()) {
-      briefing.warn(
+    config.resources().forEach(this::resource);
+    for (String driver : config.draDevices().keySet()) {
+      config.warn(
           "the DRA driver %s is left out, as no tag describes devices; keep the group's minimum size above 0"
               .formatted(driver));
     }
@@ -55,7 +55,7 @@ public final class GroupTags {
    *
    * @param group if present, they are instead the input of CreateOrUpdateTags for this group
    */
-  public static Briefing of(MachineClass machineClass, Optional<String> group) {
+  public static AutoscalerConfig of(MachineClass machineClass, Optional<String> group) {
     return new GroupTags(machineClass).finish(group);
   }
 
@@ -65,7 +65,7 @@ public final class GroupTags {
 
   private void label(String key, String value) {
     if ((LABEL + key).length() > MAX_KEY) {
-      briefing.leaveOutLabel(key, TOO_LONG, "shorten the key to " + (MAX_KEY - LABEL.length()));
+      config.leaveOutLabel(key, TOO_LONG, "shorten the key to " + (MAX_KEY - LABEL.length()));
     } else {
       tags.put(LABEL + key, value);
     }
@@ -76,13 +76,13 @@ public final class GroupTags {
     String leftOut =
         "the taint %s is left out, as %s, so nodes may be launched for pods that it keeps off; %s";
     if (key.length() > MAX_KEY) {
-      briefing.warn(
+      config.warn(
           Entry.taint(taint),
           leftOut.formatted(
               taint.slot(), TOO_LONG, "shorten the key to " + (MAX_KEY - TAINT.length())));
     } else if (tags.putIfAbsent(key, value(taint)) != null
         && taint.effect() != Effect.PREFER_NO_SCHEDULE) {
-      briefing.warn(
+      config.warn(
           Entry.taint(taint),
           leftOut.formatted(
               taint.slot(),
@@ -94,30 +94,30 @@ public final class GroupTags {
   private void resource(String name, BigDecimal least) {
     boolean counted = least.compareTo(BigDecimal.ONE) > 0;
     if (name.equals(GpuLabel.NVIDIA) && !counted) {
-      briefing.note(
+      config.note(
           "There is no tag for "
               + name
               + ": Cluster Autoscaler takes the count from the instance type.");
     } else if ((RESOURCE + name).length() > MAX_KEY) {
-      briefing.warn(
+      config.warn(
           "the resource %s is left out, as %s; keep the group's minimum size above 0"
               .formatted(name, TOO_LONG));
     } else if (!KNOWN_RESOURCES.contains(name)) {
-      briefing.amount(tags, RESOURCE + name, name, least);
+      config.amount(tags, RESOURCE + name, name, least);
     }
   }
 
-  private Briefing finish(Optional<String> group) {
+  private AutoscalerConfig finish(Optional<String> group) {
     if (tags.size() > MAX_TAGS) {
-      briefing.warn(
+      config.warn(
           "there are %d tags and a group takes %d in all; keep the taints, and the labels that pods select"
               .formatted(tags.size(), MAX_TAGS));
     } else if (group.isPresent() && tags.size() > MAX_TAGS_IN_A_CALL) {
-      briefing.warn(
+      config.warn(
           "there are %d tags and AWS takes %d in one call; send the list in two parts"
               .formatted(tags.size(), MAX_TAGS_IN_A_CALL));
     }
-    return briefing.finish(group.isEmpty() ? tags : Map.of("Tags", request(group.get())));
+    return config.finish(group.isEmpty() ? tags : Map.of("Tags", request(group.get())));
   }
 
   private List<Value.Mapping> request(String group) {

@@ -42,7 +42,7 @@ final class RollingUpdate {
 
   /** The patch with the field added, unless the pool needs none or may have enough already. */
   static Value.Mapping addedTo(
-      Value.Mapping patch, MachineClass machineClass, BriefingDraft briefing) {
+      Value.Mapping patch, MachineClass machineClass, AutoscalerConfigBuilder config) {
     long needed = seconds(longestWait(machineClass.startup()));
     Optional<NodeTemplate> pool =
         machineClass.provenance().template().filter(given -> given.owner() == Owner.CLUSTER_API);
@@ -54,13 +54,13 @@ final class RollingUpdate {
       return patch;
     }
     String field = given.get().field();
-    briefing.note(
+    config.note(
         "minReadySeconds makes a rolling update wait for the class's longest deadline. It does not wait for a node that is held beyond that.");
     if (pool.isEmpty()) {
-      briefing.note(
+      config.note(
           "That is its place in a v1beta2 MachineDeployment. For another pool, give its file to -c too.");
     } else if (field.equals(MinReady.IN_SPEC)) {
-      briefing.note(
+      config.note(
           "v1beta2 has it elsewhere, so name the file's version to kubectl, as in machinedeployments.v1beta1.cluster.x-k8s.io.");
     }
     Object value = Math.max(needed, given.get().seconds().orElseThrow());

@@ -20,7 +20,7 @@ final class TaintFlags {
 
   private TaintFlags() {}
 
-  static void note(MachineClass machineClass, BriefingDraft briefing) {
+  static void note(MachineClass machineClass, AutoscalerConfigBuilder config) {
     List<String> flags = new ArrayList<>();
     NewNode.temporaryTaints(machineClass).stream()
         .map(Taint::key)
@@ -32,7 +32,7 @@ final class TaintFlags {
       flags.add("--status-taint=" + Startup.UNHEALTHY_TAINT.key());
     }
     if (!flags.isEmpty()) {
-      briefing.note("Run Cluster Autoscaler with " + String.join(" ", flags));
+      config.note("Run Cluster Autoscaler with " + String.join(" ", flags));
     }
   }
 }

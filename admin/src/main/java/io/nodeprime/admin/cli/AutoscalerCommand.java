@@ -1,6 +1,6 @@
 package io.nodeprime.admin.cli;
 
-import io.nodeprime.admin.autoscaler.Briefing;
+import io.nodeprime.admin.autoscaler.AutoscalerConfig;
 import io.nodeprime.admin.autoscaler.CapacityAnnotations;
 import io.nodeprime.admin.autoscaler.GroupTags;
 import io.nodeprime.admin.autoscaler.NodePoolFields;
@@ -68,19 +68,19 @@ final class AutoscalerCommand implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
     MachineClass machineClass = classes.one(err);
-    Briefing briefing =
+    AutoscalerConfig config =
         switch (target) {
           case KARPENTER -> NodePoolFields.of(machineClass);
           case AWS -> GroupTags.of(machineClass, Optional.ofNullable(group));
           case CLUSTER_API -> CapacityAnnotations.of(machineClass);
         };
-    briefing.warnings().forEach(err::println);
+    config.warnings().forEach(err::println);
     if (output.isJson()) {
-      briefing.notes().forEach(note -> err.println("note: " + note));
-      out.println(Json.pretty(briefing.fields()));
+      config.notes().forEach(note -> err.println("note: " + note));
+      out.println(Json.pretty(config.fields()));
     } else {
-      briefing.notes().forEach(note -> out.println("# " + note));
-      out.print(YamlWriter.write(briefing.fields()));
+      config.notes().forEach(note -> out.println("# " + note));
+      out.print(YamlWriter.write(config.fields()));
     }
     return Exit.DONE;
   }

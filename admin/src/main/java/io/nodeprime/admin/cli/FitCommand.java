@@ -1,9 +1,9 @@
 package io.nodeprime.admin.cli;
 
-import io.nodeprime.admin.fit.Brevity;
 import io.nodeprime.admin.fit.FitFields;
 import io.nodeprime.admin.fit.FitReport;
 import io.nodeprime.admin.fit.FitText;
+import io.nodeprime.admin.fit.ListLength;
 import io.nodeprime.admin.fit.TargetCluster;
 import io.nodeprime.admin.scheduling.Admission;
 import io.nodeprime.admin.scheduling.Exclusions;
@@ -126,7 +126,7 @@ final class FitCommand implements Callable<Integer> {
     if (output.isJson()) {
       FitFields.print(report, out);
     } else {
-      FitText.print(report, all ? Brevity.ALL : Brevity.SHORT, out);
+      FitText.print(report, all ? ListLength.ALL : ListLength.SHORT, out);
     }
     return report.passes(strict) ? Exit.DONE : Exit.FAILED;
   }

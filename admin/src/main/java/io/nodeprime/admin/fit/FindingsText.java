@@ -27,11 +27,11 @@ final class FindingsText {
     }
   }
 
-  private final Brevity brevity;
+  private final ListLength listLength;
   private final Map<Finding, Affected> all = new LinkedHashMap<>();
 
-  FindingsText(Stream<Found> findings, Brevity brevity) {
-    this.brevity = brevity;
+  FindingsText(Stream<Found> findings, ListLength listLength) {
+    this.listLength = listLength;
     findings.forEachOrdered(this::add);
   }
 
@@ -53,11 +53,11 @@ final class FindingsText {
     sorted.sort(
         Comparator.<Affected, Boolean>comparing(one -> !one.finding.certain())
             .thenComparingInt(one -> -one.total));
-    int limit = brevity.limit(FINDINGS);
+    int limit = listLength.limit(FINDINGS);
     sorted.stream().limit(limit).forEach(one -> print(out, one));
     if (sorted.size() > limit) {
       long rest = sorted.stream().skip(limit).mapToLong(one -> one.total).sum();
-      Brevity.more(out, rest, "of this kind, on other classes or for other reasons");
+      ListLength.more(out, rest, "of this kind, on other classes or for other reasons");
       out.append('\n');
     }
   }
@@ -66,7 +66,7 @@ final class FindingsText {
     Affected affected = all.computeIfAbsent(found.finding(), Affected::new);
     Group group = found.row().group();
     affected.total++;
-    if (affected.shown.size() < brevity.limit(GROUPS) || affected.shown.containsKey(group)) {
+    if (affected.shown.size() < listLength.limit(GROUPS) || affected.shown.containsKey(group)) {
       affected.shown.merge(group, 1, Integer::sum);
     }
   }
@@ -77,9 +77,9 @@ final class FindingsText {
     affected.shown.forEach(
         (group, count) -> out.append(title + finding.message(group.title(count)) + "\n"));
     int shown = affected.shown.values().stream().mapToInt(count -> count).sum();
-    Brevity.more(out, affected.total - shown, "workloads");
+    ListLength.more(out, affected.total - shown, "workloads");
     List<String> reasons = lines(finding.reasons()).stream().map(line -> "  " + line).toList();
-    brevity.print(out, reasons, REASON_LINES, "lines");
+    listLength.print(out, reasons, REASON_LINES, "lines");
     out.append('\n');
   }
 }

@@ -26,10 +26,10 @@ final class FitTable {
     this.rows = rows;
   }
 
-  void print(PrintWriter out, Brevity brevity) {
+  void print(PrintWriter out, ListLength listLength) {
     Supplier<Stream<List<String>>> whole =
         () -> rows.stream().flatMap(row -> cells(row, report.placements(row.workload())).stream());
-    if (brevity == Brevity.SHORT && whole.get().skip(LINES).findAny().isPresent()) {
+    if (listLength == ListLength.SHORT && whole.get().skip(LINES).findAny().isPresent()) {
       printShort(out);
     } else if (!rows.isEmpty()) {
       printAligned(out, whole);

@@ -18,9 +18,9 @@ public final class FitText {
 
   private FitText() {}
 
-  public static void print(FitReport report, Brevity brevity, PrintWriter out) {
+  public static void print(FitReport report, ListLength listLength, PrintWriter out) {
     for (Kind kind : report.kinds()) {
-      new FindingsText(report.findings(kind), brevity).print(out);
+      new FindingsText(report.findings(kind), listLength).print(out);
     }
     Set<Group> seen = new HashSet<>();
     List<Row> groups = report.rows().stream().filter(row -> seen.add(row.group())).toList();
@@ -33,20 +33,20 @@ public final class FitText {
         report.unknownGates().stream()
             .map(gate -> "unknown gate: " + gate.message() + "; " + gate.fix())
             .toList();
-    brevity.print(out, gates, LINES, "gates");
-    brevity.print(out, homeless, LINES, "that fit no class");
+    listLength.print(out, gates, LINES, "gates");
+    listLength.print(out, homeless, LINES, "that fit no class");
     if (!gates.isEmpty() || !homeless.isEmpty()) {
       out.append('\n');
     }
-    new FitTable(report, groups).print(out, brevity);
-    brevity.print(out, keptOff(report, brevity), LINES, "DaemonSets");
-    brevity.print(
+    new FitTable(report, groups).print(out, listLength);
+    listLength.print(out, keptOff(report, listLength), LINES, "DaemonSets");
+    listLength.print(
         out, report.notes().stream().map(note -> "note: " + note).toList(), LINES, "notes");
     out.append(workloads(report) + leftOut(report.leftOut()) + findings(report) + "\n");
   }
 
   /** One line for each DaemonSet. */
-  private static List<String> keptOff(FitReport report, Brevity brevity) {
+  private static List<String> keptOff(FitReport report, ListLength listLength) {
     Map<Group, List<String>> classes = new LinkedHashMap<>();
     report
         .findings(Kind.KEPT_OFF)
@@ -62,7 +62,7 @@ public final class FitText {
                 "note: %s cannot land on a waiting node of %s"
                     .formatted(
                         daemonSet,
-                        names.size() > brevity.limit(CLASS_NAMES)
+                        names.size() > listLength.limit(CLASS_NAMES)
                             ? names.size() + " classes"
                             : "class " + String.join(", ", names))));
     return lines;

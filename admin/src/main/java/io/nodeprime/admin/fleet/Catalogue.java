@@ -48,7 +48,7 @@ final class Catalogue {
   }
 
   /** A Node with the class's label follows the cluster. Only the files speak for any other. */
-  Optional<Expectation> expectedOf(NodeView node, String className, AgentWord word) {
+  Optional<Expectation> expectedOf(NodeView node, String className, AgentMessages word) {
     Rollout rollout = rollouts.get(className);
     if (rollout == null || !className.equals(node.labels().get(MachineClass.CLASS_LABEL))) {
       return Optional.ofNullable(files.get(className));

@@ -23,9 +23,9 @@ final class Diagnosis {
 
   private final NodeView node;
   private final Membership membership;
-  private final AgentWord word;
+  private final AgentMessages word;
   private final Optional<Expectation> expected;
-  private final Lacks lacks;
+  private final MissingKeys lacks;
   private final Optional<String> wantedRevision;
 
   static FleetNode of(NodeView node, Membership membership, Catalogue catalogue) {
@@ -35,9 +35,9 @@ final class Diagnosis {
   private Diagnosis(NodeView node, Membership membership, Catalogue catalogue) {
     this.node = node;
     this.membership = membership;
-    word = new AgentWord(node);
+    word = new AgentMessages(node);
     expected = membership.className().flatMap(name -> catalogue.expectedOf(node, name, word));
-    lacks = expected.map(found -> Lacks.of(found, node)).orElse(Lacks.NOTHING);
+    lacks = expected.map(found -> MissingKeys.of(found, node)).orElse(MissingKeys.NOTHING);
     // Where the agent notes no revision, only what the Node lacks can show that it is behind.
     wantedRevision =
         expected

@@ -16,10 +16,10 @@ record FleetNode(
     Membership membership,
     NodeState state,
     List<String> cause,
-    AgentWord word,
+    AgentMessages word,
     Optional<String> wantedRevision,
     List<NodeTaint> classTaints,
-    Lacks lacks) {
+    MissingKeys lacks) {
   boolean isBehindOnRevision() {
     return wantedRevision.isPresent() && !wantedRevision.equals(word.revision());
   }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** What a run would do to one class's Nodes and their pods, in words. */
 final class Preview {
   private final ClusterReader cluster;
-  private final Census census;
+  private final RolloutNodes rolloutNodes;
   private final Publication publication;
   private final Change change;
   private final List<String> lines = new ArrayList<>();
@@ -40,15 +40,15 @@ final class Preview {
   private final IdentityHashMap<Workload, Boolean> hasHome = new IdentityHashMap<>();
   private @Nullable List<ClassNode> clusterAfter;
 
-  private Preview(ClusterReader cluster, Census census) {
+  private Preview(ClusterReader cluster, RolloutNodes rolloutNodes) {
     this.cluster = cluster;
-    this.census = census;
-    publication = census.publication();
+    this.rolloutNodes = rolloutNodes;
+    publication = rolloutNodes.publication();
     change = publication.change();
   }
 
-  static List<String> of(ClusterReader cluster, Census census) {
-    Preview preview = new Preview(cluster, census);
+  static List<String> of(ClusterReader cluster, RolloutNodes rolloutNodes) {
+    Preview preview = new Preview(cluster, rolloutNodes);
     preview.differences();
     preview.nodes();
     if (!preview.changing.isEmpty()) {
@@ -74,26 +74,28 @@ final class Preview {
   }
 
   private void nodes() {
-    int all = census.nodes().size();
-    census
-        .ahead(census.pace().room(all, census.done()))
+    int all = rolloutNodes.nodes().size();
+    rolloutNodes
+        .ahead(rolloutNodes.pace().room(all, rolloutNodes.done()))
         .forEach(node -> changing.put(node.name(), node));
-    census.allAtOnce().forEach(node -> changing.put(node.name(), node));
+    rolloutNodes.allAtOnce().forEach(node -> changing.put(node.name(), node));
     lines.add(
         "  it has " + Wording.count(all, "node") + ", and this run changes " + changing.size());
     if (publication.isFirst() && publication.isFollowed() && all > 0) {
       lines.add(
           "  with nothing published yet, only evictions and dropped taints go in waves; the rest reaches every node at once");
     }
-    if (!census.down().isEmpty()) {
+    if (!rolloutNodes.down().isEmpty()) {
       lines.add(
           "  not waited for, being down or skipped; each follows when it is back: "
-              + Census.names(census.down()));
+              + RolloutNodes.names(rolloutNodes.down()));
     }
-    if (publication.isPending() && !publication.isFirst() && !census.withoutRevision().isEmpty()) {
+    if (publication.isPending()
+        && !publication.isFirst()
+        && !rolloutNodes.withoutRevision().isEmpty()) {
       lines.add(
           "  left as they are, since their machines' sync is not Always, or they have no agent yet: "
-              + Census.names(census.withoutRevision()));
+              + RolloutNodes.names(rolloutNodes.withoutRevision()));
     }
 
     Set<String> overruled = new TreeSet<>();
@@ -110,7 +112,7 @@ final class Preview {
           "  left to the pool's owner or the kubelet's flags: the "
               + String.join(", ", overruled)
               + " on "
-              + Census.names(keeping));
+              + RolloutNodes.names(keeping));
     }
     change.newlyWatched().stream()
         .filter(
@@ -118,7 +120,7 @@ final class Preview {
                 gate.afterRelease() == Gate.AfterRelease.TAINT
                     && !changing.isEmpty()
                     && publication.isPending())
-        .filter(gate -> census.pace().pause().compareTo(gate.failFor()) <= 0)
+        .filter(gate -> rolloutNodes.pace().pause().compareTo(gate.failFor()) <= 0)
         .forEach(
             gate ->
                 lines.add(

@@ -182,7 +182,7 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
         // No one revision describes these nodes: it would strip some, or evict from all the others.
         throw new IOException(
             "class %s is not published, and of its nodes only %s lack its taint %s; drain them, add it with kubectl taint, and publish again"
-                .formatted(goal.name(), Census.names(lacking), taint));
+                .formatted(goal.name(), RolloutNodes.names(lacking), taint));
       }
     }
     nodes.stream()

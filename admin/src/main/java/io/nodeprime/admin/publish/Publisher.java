@@ -81,7 +81,7 @@ public final class Publisher {
 
   private void show(RolloutStore store, Publication publication, List<NodeView> nodes)
       throws IOException {
-    Preview.of(cluster, new Census(nodes, publication, publication.start(), pace))
+    Preview.of(cluster, new RolloutNodes(nodes, publication, publication.start(), pace))
         .forEach(progress::line);
     for (Installer.Outdated each : installer.outdated(publication.start())) {
       if (objects.add(each.object().toString())) {

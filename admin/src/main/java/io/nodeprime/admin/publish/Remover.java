@@ -104,7 +104,7 @@ public final class Remover {
           "it takes nodeprime's label, annotations, conditions and "
               + (dropTaints ? "taints" : "temporary taints")
               + " off "
-              + Census.names(nodes));
+              + RolloutNodes.names(nodes));
     }
   }
 
@@ -150,17 +150,17 @@ public final class Remover {
 
   /** Takes only our main condition off, which does no harm, and which a running agent puts back. */
   private void requireAgentsStopped() throws IOException, InterruptedException {
-    List<NodeView> reporting = nodes.stream().filter(Census::hasAgent).toList();
+    List<NodeView> reporting = nodes.stream().filter(RolloutNodes::hasAgent).toList();
     if (reporting.isEmpty()) {
       return;
     }
     reporting.forEach(node -> deleteConditions(node.name(), List.of(Conditions.READY)));
     Thread.sleep(WATCH_FOR_AGENTS.toMillis());
-    List<NodeView> back = marked().stream().filter(Census::hasAgent).toList();
+    List<NodeView> back = marked().stream().filter(RolloutNodes::hasAgent).toList();
     if (!back.isEmpty()) {
       throw new IOException(
           "the agent still runs on "
-              + Census.names(back)
+              + RolloutNodes.names(back)
               + ", so no object, taint or label was removed; remove it there, and run this again");
     }
   }
@@ -190,7 +190,7 @@ public final class Remover {
 
   private static boolean isMarked(NodeView node) {
     return node.labels().containsKey(MachineClass.CLASS_LABEL)
-        || Census.hasAgent(node)
+        || RolloutNodes.hasAgent(node)
         || node.taints().contains(Startup.DEFAULT_TAINT)
         || node.annotations().keySet().stream().anyMatch(key -> key.startsWith(Names.OWN_PREFIX));
   }

@@ -57,52 +57,55 @@ final class Waves {
     if (publication.isFirst() && publication.isForward()) {
       awaitFirstReports();
     }
-    Census census = awaitFollowers();
+    RolloutNodes rolloutNodes = awaitFollowers();
     for (boolean first = true; state.next().isPresent(); first = false) {
-      int all = census.nodes().size();
-      if (!pace.finishes(all) && census.ahead(pace.room(all, census.done())).isEmpty()) {
-        requireHealth(census);
-        progress.line(summary(census) + "; run it again with a larger --to, or none, to go on");
+      int all = rolloutNodes.nodes().size();
+      if (!pace.finishes(all)
+          && rolloutNodes.ahead(pace.room(all, rolloutNodes.done())).isEmpty()) {
+        requireHealth(rolloutNodes);
+        progress.line(
+            summary(rolloutNodes) + "; run it again with a larger --to, or none, to go on");
         return;
       }
       if (!first
           && !pace.pause().isZero()
-          && !(census.ahead().isEmpty() && census.allAtOnce().isEmpty())) {
-        progress.status(census.done(), all, "pausing for " + Durations.format(pace.pause()));
+          && !(rolloutNodes.ahead().isEmpty() && rolloutNodes.allAtOnce().isEmpty())) {
+        progress.status(rolloutNodes.done(), all, "pausing for " + Durations.format(pace.pause()));
         Thread.sleep(pace.pause().toMillis());
-        census = awaitFollowers();
+        rolloutNodes = awaitFollowers();
       }
-      state = nextState(census);
+      state = nextState(rolloutNodes);
       store.write(state);
       if (state.next().isEmpty()) {
         installer.install(state, store);
       }
-      census = awaitFollowers();
+      rolloutNodes = awaitFollowers();
     }
-    progress.line(summary(census));
+    progress.line(summary(rolloutNodes));
   }
 
   /** The state after the next wave, as large as the budgets allow. */
-  private Rollout nextState(Census first) throws IOException, InterruptedException {
+  private Rollout nextState(RolloutNodes first) throws IOException, InterruptedException {
     Countdown recovery = new Countdown(pace.recovery());
     Optional<Countdown> hope = Optional.empty();
-    for (Census census = first; ; census = count()) {
-      requireHealth(census);
-      Headroom headroom = new Headroom(cluster, census);
-      List<NodeView> wave = census.ahead(pace.waveSize(census.nodes().size(), census.done()));
-      if (wave.isEmpty() && !pace.finishes(census.nodes().size())) {
+    for (RolloutNodes rolloutNodes = first; ; rolloutNodes = count()) {
+      requireHealth(rolloutNodes);
+      EvictionAllowance allowance = new EvictionAllowance(cluster, rolloutNodes);
+      List<NodeView> wave =
+          rolloutNodes.ahead(pace.waveSize(rolloutNodes.nodes().size(), rolloutNodes.done()));
+      if (wave.isEmpty() && !pace.finishes(rolloutNodes.nodes().size())) {
         return state;
       }
       List<NodeView> blocked =
-          wave.isEmpty() && publication.isForward() ? census.allAtOnce() : List.of();
-      Optional<Headroom.Shortfall> shortfall = headroom.take(blocked);
+          wave.isEmpty() && publication.isForward() ? rolloutNodes.allAtOnce() : List.of();
+      Optional<EvictionAllowance.Shortfall> shortfall = allowance.take(blocked);
       Rollout next =
           wave.isEmpty() && shortfall.isEmpty()
               ? (publication.isForward() ? state.finished() : state.abandoned())
               : state;
       for (int i = 0; i < wave.size() && shortfall.isEmpty(); i++) {
         blocked = List.of(wave.get(i));
-        shortfall = headroom.take(blocked);
+        shortfall = allowance.take(blocked);
         next =
             shortfall.isPresent()
                 ? next
@@ -112,8 +115,9 @@ final class Waves {
       if (!next.equals(state)) {
         return next;
       }
-      Headroom.Shortfall lack = shortfall.orElseThrow();
-      progress.status(census.done(), census.nodes().size(), "waiting for " + lack.budget());
+      EvictionAllowance.Shortfall lack = shortfall.orElseThrow();
+      progress.status(
+          rolloutNodes.done(), rolloutNodes.nodes().size(), "waiting for " + lack.budget());
       hope =
           lack.hopeless()
               ? hope.or(() -> Optional.of(new Countdown(HOPELESS_AFTER)))
@@ -126,19 +130,19 @@ final class Waves {
   }
 
   /** An undo is the cure, so it goes on. */
-  private void requireHealth(Census census) throws IOException {
-    if (publication.isForward() && !state.undo() && !census.broken().isEmpty()) {
+  private void requireHealth(RolloutNodes rolloutNodes) throws IOException {
+    if (publication.isForward() && !state.undo() && !rolloutNodes.broken().isEmpty()) {
       throw halt(
           "most of the nodes that have changed are unhealthy or not Ready: "
-              + Census.names(census.broken())
+              + RolloutNodes.names(rolloutNodes.broken())
               + "; see whether the change is the cause, or pass them over with --skip");
     }
   }
 
-  private String explain(Headroom.Shortfall lack, List<NodeView> nodes, boolean together) {
+  private String explain(EvictionAllowance.Shortfall lack, List<NodeView> nodes, boolean together) {
     String loss =
         "changing "
-            + Census.names(nodes)
+            + RolloutNodes.names(nodes)
             + " would evict "
             + Wording.count((int) lack.pods(), "pod")
             + " of "
@@ -159,27 +163,29 @@ final class Waves {
   }
 
   /** Waits until every node that has been told to change shows it, or is down. */
-  private Census awaitFollowers() throws IOException, InterruptedException {
+  private RolloutNodes awaitFollowers() throws IOException, InterruptedException {
     Countdown limit = new Countdown(pace.timeout());
-    Census census = count();
-    for (List<NodeView> behind = census.behind(); !behind.isEmpty(); behind = census.behind()) {
+    RolloutNodes rolloutNodes = count();
+    for (List<NodeView> behind = rolloutNodes.behind();
+        !behind.isEmpty();
+        behind = rolloutNodes.behind()) {
       progress.status(
-          census.done() - behind.size(),
-          census.nodes().size(),
+          rolloutNodes.done() - behind.size(),
+          rolloutNodes.nodes().size(),
           "waiting for " + Wording.count(behind.size(), "node"));
       if (!limit.tick()) {
         NodeCondition said = behind.get(0).conditions().get(Conditions.READY);
         throw halt(
-            Census.names(behind)
+            RolloutNodes.names(behind)
                 + " did not follow within "
                 + Durations.format(pace.timeout())
                 + (said == null ? "" : " (its agent last said: " + said.message() + ")")
                 + "; run 'nodeprime status' there, or pass it over with --skip");
       }
       store.requireUnchanged();
-      census = behind.size() > FEW ? count() : reread(census, behind);
+      rolloutNodes = behind.size() > FEW ? count() : reread(rolloutNodes, behind);
     }
-    return census;
+    return rolloutNodes;
   }
 
   /**
@@ -188,19 +194,22 @@ final class Waves {
    */
   private void awaitFirstReports() throws InterruptedException {
     Countdown limit = new Countdown(pace.timeout());
-    for (Census census = count();
-        census.allAtOnce().stream().filter(Census::hasAgent).anyMatch(census::isUp) && limit.tick();
-        census = count()) {
-      progress.status(0, census.nodes().size(), "waiting for the agents to find the class");
+    for (RolloutNodes rolloutNodes = count();
+        rolloutNodes.allAtOnce().stream()
+                .filter(RolloutNodes::hasAgent)
+                .anyMatch(rolloutNodes::isUp)
+            && limit.tick();
+        rolloutNodes = count()) {
+      progress.status(0, rolloutNodes.nodes().size(), "waiting for the agents to find the class");
     }
   }
 
-  private Census count() {
-    return new Census(cluster.nodesOf(publication.className()), publication, state, pace);
+  private RolloutNodes count() {
+    return new RolloutNodes(cluster.nodesOf(publication.className()), publication, state, pace);
   }
 
-  private Census reread(Census census, List<NodeView> some) {
-    List<NodeView> nodes = new ArrayList<>(census.nodes());
+  private RolloutNodes reread(RolloutNodes rolloutNodes, List<NodeView> some) {
+    List<NodeView> nodes = new ArrayList<>(rolloutNodes.nodes());
     nodes.removeAll(some);
     some.forEach(
         node ->
@@ -212,10 +221,10 @@ final class Waves {
                             .className()
                             .equals(found.labels().get(MachineClass.CLASS_LABEL)))
                 .ifPresent(nodes::add));
-    return new Census(nodes, publication, state, pace);
+    return new RolloutNodes(nodes, publication, state, pace);
   }
 
-  private String summary(Census census) {
+  private String summary(RolloutNodes rolloutNodes) {
     String id = publication.target().id();
     if (!publication.isFollowed()) {
       return "class " + publication.className() + ": revision " + id + " is for new nodes";
@@ -223,12 +232,14 @@ final class Waves {
     return "class "
         + publication.className()
         + ": "
-        + census.done()
+        + rolloutNodes.done()
         + " of "
-        + Wording.count(census.nodes().size(), "node")
+        + Wording.count(rolloutNodes.nodes().size(), "node")
         + " on revision "
         + id
-        + (census.down().isEmpty() ? "" : "; down or skipped: " + Census.names(census.down()));
+        + (rolloutNodes.down().isEmpty()
+            ? ""
+            : "; down or skipped: " + RolloutNodes.names(rolloutNodes.down()));
   }
 
   private IOException halt(String why) {

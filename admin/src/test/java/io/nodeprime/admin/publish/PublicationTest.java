@@ -204,15 +204,15 @@ class PublicationTest {
             node("down", old, "Unknown"),
             node("until-ready", "", "True"));
 
-    Census all = new Census(nodes, plan, HALF.at(Rollout.ALL), pace(null, null));
+    RolloutNodes all = new RolloutNodes(nodes, plan, HALF.at(Rollout.ALL), pace(null, null));
 
-    assertThat(Census.names(all.behind())).isEqualTo("late");
-    assertThat(Census.names(all.down())).isEqualTo("down");
-    assertThat(Census.names(all.withoutRevision())).isEqualTo("until-ready");
-    assertThat(new Census(nodes, plan, HALF.finished(), pace(null, null)).behind())
+    assertThat(RolloutNodes.names(all.behind())).isEqualTo("late");
+    assertThat(RolloutNodes.names(all.down())).isEqualTo("down");
+    assertThat(RolloutNodes.names(all.withoutRevision())).isEqualTo("until-ready");
+    assertThat(new RolloutNodes(nodes, plan, HALF.finished(), pace(null, null)).behind())
         .map(NodeView::name)
         .containsExactly("late");
-    assertThat(new Census(nodes, plan, HALF.at(0), pace(null, null)).behind()).isEmpty();
+    assertThat(new RolloutNodes(nodes, plan, HALF.at(0), pace(null, null)).behind()).isEmpty();
   }
 
   @ParameterizedTest

@@ -10,7 +10,7 @@ import io.nodeprime.agent.render.platform.Platforms;
 import io.nodeprime.agent.render.settings.KubeletCheck;
 import io.nodeprime.agent.render.settings.KubeletInput;
 import io.nodeprime.agent.render.settings.KubeletTrial;
-import io.nodeprime.agent.render.settings.Salvage;
+import io.nodeprime.agent.render.settings.RefusedSettings;
 import io.nodeprime.agent.render.systemd.UnitFiles;
 import io.nodeprime.host.AtomicFiles;
 import io.nodeprime.host.IoErrors;
@@ -142,7 +142,7 @@ public final class Renderer {
     for (Templates each : List.of(templates, Templates.builtIn())) {
       try {
         HostKubelet host = Platforms.find(root, settings);
-        return Optional.of(Planner.plan(host, salvaged(good.read(root), host), each));
+        return Optional.of(Planner.plan(host, withoutRefusedSettings(good.read(root), host), each));
       } catch (BadInputException | IOException fault) {
         why = describe(fault);
       }
@@ -162,19 +162,20 @@ public final class Renderer {
   }
 
   /** The last good class, less the settings that the kubelet now refuses. */
-  private MachineClass salvaged(MachineClass good, HostKubelet host) throws IOException {
+  private MachineClass withoutRefusedSettings(MachineClass good, HostKubelet host)
+      throws IOException {
     Optional<KubeletTrial> kubelet = kubeletOf(host);
     if (kubelet.isEmpty()) {
       return good;
     }
-    Salvage salvage = new Salvage(good, host, kubelet.get());
-    if (!salvage.dropped().isEmpty()) {
+    RefusedSettings refused = new RefusedSettings(good, host, kubelet.get());
+    if (!refused.dropped().isEmpty()) {
       trouble(
           "leaving out "
-              + String.join(", ", salvage.dropped())
+              + String.join(", ", refused.dropped())
               + ", on which the kubelet would exit; correct the class");
     }
-    return salvage.machineClass();
+    return refused.machineClass();
   }
 
   private Optional<KubeletTrial> kubeletOf(HostKubelet host) {

@@ -1,7 +1,7 @@
 package io.nodeprime.source.pool;
 
 import io.nodeprime.document.Field;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.Optional;
 
 /** Cluster API's bootstrap configs, and their templates: kubeadm, EKS, nodeadm, RKE2 and k3s. */
@@ -71,7 +71,7 @@ final class BootstrapConfigs {
       PoolFlags.readLabels(pool, item);
     }
     for (Field item : pool.use(agent.get("nodeTaints")).items()) {
-      pool.taint(item, Upkeep.REGISTERED);
+      pool.taint(item, TaintKind.REGISTERED);
     }
     PoolFlags.readPairs(pool, kubeletArguments);
   }

@@ -8,7 +8,7 @@ import io.nodeprime.model.NodeTemplate.Owner;
 import io.nodeprime.model.NodeTemplate.Use;
 import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Taint;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -91,7 +91,7 @@ final class ClusterApi {
                   .oneOf("Always", "OnInitialization")
                   .filter("OnInitialization"::equals)
                   .isPresent();
-      pool.taint(taint, once ? Upkeep.TEMPORARY : Upkeep.KEPT).ifPresent(applied::add);
+      pool.taint(taint, once ? TaintKind.TEMPORARY : TaintKind.KEPT).ifPresent(applied::add);
     }
     pool.appliedBy(OwnerTemplate.Kind.CLUSTER_API, Map.of(), Map.of(), applied);
   }

@@ -6,7 +6,7 @@ import io.nodeprime.model.NodeTemplate.Owner;
 import io.nodeprime.model.NodeTemplate.Use;
 import io.nodeprime.model.Taint;
 import io.nodeprime.problem.Problems;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -74,13 +74,13 @@ final class Eks {
   private static List<Taint> taints(Pool pool) {
     Field taints = pool.use(pool.root().get("taints"));
     if (!(taints.node() instanceof Value.Mapping)) {
-      return pool.taints(taints, Upkeep.REGISTERED);
+      return pool.taints(taints, TaintKind.REGISTERED);
     }
     List<Taint> found = new ArrayList<>();
     for (Map.Entry<String, Field> entry : taints.entries().entrySet()) {
       String rest = entry.getValue().raw().orElse("");
       String text = entry.getKey() + (rest.contains(":") ? "=" : ":") + rest;
-      pool.taint(text, entry.getValue(), Upkeep.REGISTERED).ifPresent(found::add);
+      pool.taint(text, entry.getValue(), TaintKind.REGISTERED).ifPresent(found::add);
     }
     return found;
   }

@@ -6,7 +6,7 @@ import io.nodeprime.model.NodeTemplate.Owner;
 import io.nodeprime.model.NodeTemplate.Use;
 import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.problem.Problems;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ final class Gardener {
           "kubernetes.io/arch",
           worker.textAt("machine", "architecture").or(() -> worker.textAt("architecture")));
       Map<String, String> annotations = pool.annotations(pool.root().get("annotations"));
-      told.taints.addAll(pool.taints(pool.root().get("taints"), Upkeep.KEPT));
+      told.taints.addAll(pool.taints(pool.root().get("taints"), TaintKind.KEPT));
       pool.appliedBy(OwnerTemplate.Kind.GARDENER, labels, annotations, told.taints);
       pools.add(pool);
     }

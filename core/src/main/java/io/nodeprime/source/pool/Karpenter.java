@@ -9,7 +9,7 @@ import io.nodeprime.model.NodeTemplate.Use;
 import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.WellKnown;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,9 +31,10 @@ final class Karpenter {
     TemplateDraft told = pool.template(Owner.KARPENTER, Use.CERTAIN);
     told.labels.putAll(pool.labels(template.get("metadata", "labels")));
     Map<String, String> annotations = pool.annotations(template.get("metadata", "annotations"));
-    told.taints.addAll(pool.taints(template.get("spec", "taints"), Upkeep.KEPT));
+    told.taints.addAll(pool.taints(template.get("spec", "taints"), TaintKind.KEPT));
     pool.appliedBy(OwnerTemplate.Kind.KARPENTER, told.labels, annotations, told.taints);
-    told.startupTaints.addAll(pool.taints(template.get("spec", "startupTaints"), Upkeep.TEMPORARY));
+    told.startupTaints.addAll(
+        pool.taints(template.get("spec", "startupTaints"), TaintKind.TEMPORARY));
     pool.poolLabel(Owner.KARPENTER, resource.name(), told);
     requirements(pool, template.node(), told);
     nodeClass(pool, template.get("spec", "nodeClassRef"), pools);
@@ -48,7 +49,7 @@ final class Karpenter {
     // Releases before v1 know nothing of this taint, and would never remove it.
     if (!version.raw().orElse("").endsWith("/v1beta1")) {
       pool.dropTaint(new Taint.Slot(WellKnown.KARPENTER_UNREGISTERED, Effect.NO_EXECUTE));
-      pool.taint(WellKnown.KARPENTER_UNREGISTERED + ":NoExecute", version, Upkeep.TEMPORARY);
+      pool.taint(WellKnown.KARPENTER_UNREGISTERED + ":NoExecute", version, TaintKind.TEMPORARY);
       // Until it has removed that one, Karpenter may put back a startup taint.
       pool.waitUntilGone(WellKnown.KARPENTER_UNREGISTERED, version);
     }

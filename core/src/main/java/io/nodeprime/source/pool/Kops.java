@@ -6,7 +6,7 @@ import io.nodeprime.model.Effect;
 import io.nodeprime.model.NodeTemplate.Owner;
 import io.nodeprime.model.NodeTemplate.Use;
 import io.nodeprime.model.Taint;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -26,8 +26,8 @@ final class Kops {
         pool.template(Owner.KOPS, TemplateDraft.atMinimum(spec.node().at("minSize"), Use.NEVER));
     told.tags(spec.node().stringMap("cloudLabels"));
     told.labels.putAll(pool.labels(spec.get("nodeLabels")));
-    pool.taints(spec.get("kubelet", "taints"), Upkeep.REGISTERED);
-    told.taints.addAll(pool.taints(spec.get("taints"), Upkeep.REGISTERED));
+    pool.taints(spec.get("kubelet", "taints"), TaintKind.REGISTERED);
+    told.taints.addAll(pool.taints(spec.get("taints"), TaintKind.REGISTERED));
     role(pool, spec.node(), told);
     return pool;
   }

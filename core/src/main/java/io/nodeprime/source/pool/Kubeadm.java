@@ -1,7 +1,7 @@
 package io.nodeprime.source.pool;
 
 import io.nodeprime.document.Field;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 
 /** Kubeadm's JoinConfiguration, alone or inside a Cluster API template. */
 final class Kubeadm {
@@ -16,7 +16,7 @@ final class Kubeadm {
   static void nodeRegistration(Pool pool, Field joinConfiguration) {
     Field registration = joinConfiguration.get("nodeRegistration");
     pool.misplaced(registration, "labels", "node-labels under kubeletExtraArgs");
-    pool.taints(registration.get("taints"), Upkeep.REGISTERED);
+    pool.taints(registration.get("taints"), TaintKind.REGISTERED);
     PoolFlags.readExtraArgs(pool, registration.get("kubeletExtraArgs"));
   }
 }

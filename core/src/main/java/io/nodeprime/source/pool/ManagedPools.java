@@ -3,7 +3,7 @@ package io.nodeprime.source.pool;
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Effect;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.List;
 import java.util.Optional;
 
@@ -52,13 +52,13 @@ final class ManagedPools {
       pool.ownerLabel("eks.amazonaws.com/nodegroup", spec.node().textAt("eksNodegroupName"));
     } else if (kind.startsWith("AzureManaged")) {
       pool.labels(spec.get("nodeLabels"));
-      pool.taints(spec.get("taints"), Upkeep.KEPT);
+      pool.taints(spec.get("taints"), TaintKind.KEPT);
       Optional<String> name = spec.node().textAt("name").or(() -> ownName);
       pool.ownerLabel("kubernetes.azure.com/agentpool", name);
       pool.ownerLabel("agentpool", name);
     } else if (kind.startsWith("GCPManaged")) {
       pool.labels(spec.get("kubernetesLabels"));
-      pool.taints(spec.get("kubernetesTaints"), Upkeep.KEPT);
+      pool.taints(spec.get("kubernetesTaints"), TaintKind.KEPT);
       pool.ownerLabel(
           "cloud.google.com/gke-nodepool", spec.node().textAt("nodePoolName").or(() -> ownName));
     }
@@ -70,10 +70,10 @@ final class ManagedPools {
     for (Effect effect : Effect.values()) {
       if (effect.toString().equalsIgnoreCase(taint.string("effect").replace("-", ""))) {
         pool.taint(
-            taint.string("key") + "=" + taint.string("value") + ":" + effect, item, Upkeep.KEPT);
+            taint.string("key") + "=" + taint.string("value") + ":" + effect, item, TaintKind.KEPT);
         return;
       }
     }
-    pool.taint(item, Upkeep.KEPT);
+    pool.taint(item, TaintKind.KEPT);
   }
 }

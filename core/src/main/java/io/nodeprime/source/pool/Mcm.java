@@ -5,7 +5,7 @@ import io.nodeprime.model.NodeTemplate.Owner;
 import io.nodeprime.model.NodeTemplate.Use;
 import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Taint;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.List;
 import java.util.Map;
 
@@ -54,7 +54,7 @@ final class Mcm {
     pool.misplaced(template, "labels", "nodeTemplate.metadata");
     Map<String, String> labels = pool.labels(template.get("metadata", "labels"));
     Map<String, String> annotations = pool.annotations(template.get("metadata", "annotations"));
-    List<Taint> taints = pool.taints(template.get("spec", "taints"), Upkeep.KEPT);
+    List<Taint> taints = pool.taints(template.get("spec", "taints"), TaintKind.KEPT);
     if (pool.resource().kind().equals(PoolKind.MCM_MACHINE_DEPLOYMENT.kind)) {
       // The minimum size is a flag of the autoscaler, so only an empty pool shows that it is zero.
       boolean empty = pool.root().node().string("spec", "replicas").equals("0");

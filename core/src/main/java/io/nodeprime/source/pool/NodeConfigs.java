@@ -4,7 +4,7 @@ import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.problem.BadInputException;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import io.nodeprime.source.spec.KubeletConfigReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +65,7 @@ public record NodeConfigs(List<Value> documents, boolean holdsMore) {
     for (Value document : found.documents()) {
       Pool config = new Pool(new PoolObject(document, "", GROUP, PoolKind.NODE_CONFIG.kind));
       Field kubelet = config.root().get("spec", "kubelet");
-      config.taints(kubelet.get("config", KubeletConfigReader.TAINTS), Upkeep.REGISTERED);
+      config.taints(kubelet.get("config", KubeletConfigReader.TAINTS), TaintKind.REGISTERED);
       PoolFlags.readCommandLine(config, kubelet.get("flags"));
       whole &= pool.addIfSound(config);
     }

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pool {
   /** What the owning system does with a taint after registration. */
-  enum Upkeep {
+  enum TaintKind {
     /** It counts on the taint staying, and may put it back. */
     KEPT,
     /** Nothing: it only passes the taint to the kubelet. */
@@ -196,30 +196,30 @@ final class Pool {
   }
 
   /** Carries over a list of taints in either form, and returns them. */
-  List<Taint> taints(Field list, Upkeep upkeep) {
+  List<Taint> taints(Field list, TaintKind taintKind) {
     List<Taint> found = new ArrayList<>();
     for (Field item : use(list).items()) {
-      taint(item, upkeep).ifPresent(found::add);
+      taint(item, taintKind).ifPresent(found::add);
     }
     return found;
   }
 
-  Optional<Taint> taint(Field item, Upkeep upkeep) {
+  Optional<Taint> taint(Field item, TaintKind taintKind) {
     boolean filledIn =
         item.node() instanceof Mapping
             ? Taint.FIELDS.stream().map(item::get).allMatch(Placeholders::isFilledIn)
             : Placeholders.isFilledIn(item);
     Optional<Taint> taint = filledIn ? TaintReader.read(item) : Optional.empty();
-    taint.ifPresent(found -> add(found, item, upkeep));
+    taint.ifPresent(found -> add(found, item, taintKind));
     return taint;
   }
 
   /** Carries over a taint that is part of a field's text. */
-  Optional<Taint> taint(String text, Field from, Upkeep upkeep) {
+  Optional<Taint> taint(String text, Field from, TaintKind taintKind) {
     try {
       if (Placeholders.isFilledIn(text, from)) {
         Taint taint = Taint.parse(text);
-        add(taint, from, upkeep);
+        add(taint, from, taintKind);
         return Optional.of(taint);
       }
     } catch (IllegalArgumentException bad) {
@@ -269,7 +269,7 @@ final class Pool {
 
   /** Carries over a KubeletConfiguration, and its taints as taints. */
   void kubeletConfig(Field config) {
-    taints(config.get(KubeletConfigReader.TAINTS), Upkeep.REGISTERED);
+    taints(config.get(KubeletConfigReader.TAINTS), TaintKind.REGISTERED);
     kubelet.putAll(PoolConfig.sections(use(config), paths));
   }
 
@@ -385,11 +385,11 @@ final class Pool {
     }
   }
 
-  private void add(Taint taint, Field from, Upkeep upkeep) {
+  private void add(Taint taint, Field from, TaintKind taintKind) {
     Scalar node = scalar(taint.toString(), from);
-    if (upkeep != Upkeep.KEPT && taint.key().equals(Startup.DEFAULT_TAINT.key())) {
+    if (taintKind != TaintKind.KEPT && taint.key().equals(Startup.DEFAULT_TAINT.key())) {
       startup.put("taint", new Entry(from.keyLocation(), node));
-    } else if (upkeep == Upkeep.TEMPORARY || WellKnown.isTemporaryTaint(taint.key())) {
+    } else if (taintKind == TaintKind.TEMPORARY || WellKnown.isTemporaryTaint(taint.key())) {
       initialTaints.add(node);
     } else {
       taints.add(node);

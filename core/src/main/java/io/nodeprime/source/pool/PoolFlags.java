@@ -3,7 +3,7 @@ package io.nodeprime.source.pool;
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.KubeletFlags;
-import io.nodeprime.source.pool.Pool.Upkeep;
+import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -112,7 +112,7 @@ final class PoolFlags {
           .forEach((key, text) -> label(pool, key, text, field));
     } else if (!value.isEmpty()) {
       for (String entry : value.split(",", -1)) {
-        pool.taint(entry.strip(), field, Upkeep.REGISTERED);
+        pool.taint(entry.strip(), field, TaintKind.REGISTERED);
       }
     }
   }

@@ -2,7 +2,7 @@ package io.nodeprime.agent.render.settings;
 
 import io.nodeprime.agent.render.kubelet.Flag;
 import io.nodeprime.agent.render.kubelet.HostKubelet;
-import io.nodeprime.agent.render.settings.Setting.Giver;
+import io.nodeprime.agent.render.settings.Setting.SetBy;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.document.Value.Sequence;
@@ -50,13 +50,13 @@ final class EffectiveSettings {
     }
     addFile("", classFields, false);
     for (Flag flag : input.before()) {
-      addFlag(flag, Giver.HOST);
+      addFlag(flag, SetBy.HOST);
     }
     for (Flag flag : HostKubelet.flagsOf(machineClass)) {
-      addFlag(flag, isStandIn(machineClass, flag.words().get(0)) ? Giver.STAND_IN : Giver.CLASS);
+      addFlag(flag, isStandIn(machineClass, flag.words().get(0)) ? SetBy.STAND_IN : SetBy.CLASS);
     }
     for (Flag flag : input.after()) {
-      addFlag(flag, Giver.HOST);
+      addFlag(flag, SetBy.HOST);
     }
   }
 
@@ -85,7 +85,7 @@ final class EffectiveSettings {
       String text = field.note("default").orElse(field.note("filled").orElse(""));
       value = Value.of(field.children.isEmpty() || text.isEmpty() ? text : List.of(text));
     }
-    return new Setting(path, value, Giver.DEFAULT, Location.NONE, path);
+    return new Setting(path, value, SetBy.DEFAULT, Location.NONE, path);
   }
 
   /** The entries of a map. */
@@ -127,7 +127,7 @@ final class EffectiveSettings {
       } else {
         put(
             ofHost
-                ? new Setting(path, value, Giver.HOST, value.location(), path)
+                ? new Setting(path, value, SetBy.HOST, value.location(), path)
                 : ofClass(path, value));
       }
     }
@@ -149,12 +149,12 @@ final class EffectiveSettings {
         machineClass.provenance().of(Provenance.Entry.kubeletSetting(path));
     if (origin.isEmpty()) {
       // We added it for the class, as for reserved: auto.
-      return new Setting(path, value, Giver.CLASS, HostKubelet.locationOf(machineClass), path);
+      return new Setting(path, value, SetBy.CLASS, HostKubelet.locationOf(machineClass), path);
     }
     boolean unchecked = pathsOf("", machineClass.kubelet().uncheckedConfig()).contains(path);
-    Giver giver =
-        origin.get().perInstance() ? Giver.STAND_IN : unchecked ? Giver.UNCHECKED : Giver.CLASS;
-    return new Setting(path, value, giver, origin.get().location(), origin.get().field());
+    SetBy setBy =
+        origin.get().perInstance() ? SetBy.STAND_IN : unchecked ? SetBy.UNCHECKED : SetBy.CLASS;
+    return new Setting(path, value, setBy, origin.get().location(), origin.get().field());
   }
 
   /** The path of each value that is no mapping. */
@@ -170,19 +170,19 @@ final class EffectiveSettings {
     return paths;
   }
 
-  private void addFlag(Flag flag, Giver giver) {
+  private void addFlag(Flag flag, SetBy setBy) {
     if (KubeletReleases.typeOfFlag(flag.name()).isEmpty()) {
       return;
     }
     String path = KubeletField.pathOfFlag(flag.name()).orElse(flag.toString());
-    Setting setting = new Setting(path, Value.Scalar.NULL, giver, flag.location(), flag.toString());
+    Setting setting = new Setting(path, Value.Scalar.NULL, setBy, flag.location(), flag.toString());
     Value value;
     try {
       value = FlagValues.read(flag);
     } catch (FlagValues.Malformed bad) {
       badFlags.add(new BadFlag(setting, String.valueOf(bad.getMessage())));
       // No rule can rely on it, or on the value that it was to replace.
-      put(new Setting(path, setting.value(), Giver.STAND_IN, flag.location(), setting.field()));
+      put(new Setting(path, setting.value(), SetBy.STAND_IN, flag.location(), setting.field()));
       return;
     }
     if (setByFlags.add(path) && !flag.name().equals(KubeletFlags.FEATURE_GATES)) {

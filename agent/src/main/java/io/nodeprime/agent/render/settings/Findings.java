@@ -1,6 +1,6 @@
 package io.nodeprime.agent.render.settings;
 
-import io.nodeprime.agent.render.settings.Setting.Giver;
+import io.nodeprime.agent.render.settings.Setting.SetBy;
 import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Wording;
 import io.nodeprime.source.spec.KubeletReleases;
@@ -43,7 +43,7 @@ final class Findings {
   void add(When when, String fault, String fix, Setting... inputs) {
     List<String> assumed = new ArrayList<>();
     for (Setting input : inputs) {
-      if (input.giver() == Giver.DEFAULT && !seesHost) {
+      if (input.setBy() == SetBy.DEFAULT && !seesHost) {
         assumed.add(input.path());
       }
     }
@@ -68,13 +68,13 @@ final class Findings {
     List<Setting> ofClass = new ArrayList<>();
     boolean sure = assumesNothing;
     for (Setting input : inputs) {
-      if (input.giver() == Giver.STAND_IN) {
+      if (input.setBy() == SetBy.STAND_IN) {
         return;
       }
       if (input.isOfClass()) {
         ofClass.add(input);
       }
-      sure &= input.giver() != Giver.UNCHECKED;
+      sure &= input.setBy() != SetBy.UNCHECKED;
     }
     if (!ofClass.isEmpty()) {
       Setting blamed = ofClass.get(0);

@@ -14,8 +14,8 @@ import java.util.Optional;
  *     of a map. A flag that has no field goes by its name, with the dashes
  * @param field how messages name it: its path in the user's file, or the flag
  */
-record Setting(String path, Value value, Giver giver, Location location, String field) {
-  enum Giver {
+record Setting(String path, Value value, SetBy setBy, Location location, String field) {
+  enum SetBy {
     /** Nothing that we can see sets it. */
     DEFAULT,
     HOST,
@@ -27,11 +27,11 @@ record Setting(String path, Value value, Giver giver, Location location, String 
   }
 
   Setting with(String otherPath, Value otherValue) {
-    return new Setting(otherPath, otherValue, giver, location, field);
+    return new Setting(otherPath, otherValue, setBy, location, field);
   }
 
   boolean isOfClass() {
-    return giver == Giver.CLASS || giver == Giver.UNCHECKED;
+    return setBy == SetBy.CLASS || setBy == SetBy.UNCHECKED;
   }
 
   boolean isFlag() {
@@ -69,7 +69,7 @@ record Setting(String path, Value value, Giver giver, Location location, String 
   String shown() {
     String text = amountOf(text()).isPresent() ? text() : "";
     String source =
-        switch (giver) {
+        switch (setBy) {
           case DEFAULT -> text.isEmpty() ? "" : " by default";
           case HOST -> (text.isEmpty() ? "" : ", ") + "set at " + location;
           case CLASS, UNCHECKED, STAND_IN -> "";

@@ -221,7 +221,7 @@ record StartRules(EffectiveSettings settings, Findings findings) {
   /** A newer kubelet may know more keys, so an unknown one is only doubted. */
   private boolean isKnown(Setting entry, String map, List<String> known) {
     String key = entry.keyIn(map);
-    if (!known.contains(key) && entry.giver() != Setting.Giver.UNCHECKED) {
+    if (!known.contains(key) && entry.setBy() != Setting.SetBy.UNCHECKED) {
       findings.addDoubt(
           LATER,
           "Kubernetes "

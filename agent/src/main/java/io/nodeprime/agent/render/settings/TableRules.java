@@ -1,7 +1,7 @@
 package io.nodeprime.agent.render.settings;
 
 import io.nodeprime.agent.render.settings.Findings.When;
-import io.nodeprime.agent.render.settings.Setting.Giver;
+import io.nodeprime.agent.render.settings.Setting.SetBy;
 import io.nodeprime.problem.Spelling;
 import io.nodeprime.source.spec.KubeletField;
 import io.nodeprime.source.spec.KubeletReleases;
@@ -18,7 +18,7 @@ record TableRules(EffectiveSettings settings, Findings findings) {
     for (Setting gate : settings.everyGate()) {
       String name = gate.keyIn(EffectiveSettings.GATES);
       // uncheckedConfig is the place for a gate that is newer than we know.
-      if (gate.giver() != Giver.UNCHECKED || KubeletReleases.knowsGate(name)) {
+      if (gate.setBy() != SetBy.UNCHECKED || KubeletReleases.knowsGate(name)) {
         Optional<String> doubt = KubeletReleases.doubtAboutGate(name, gate.isOn());
         if (doubt.isPresent()) {
           findings.addDoubt(When.BY_RELEASE, doubt.get(), gate);
@@ -27,7 +27,7 @@ record TableRules(EffectiveSettings settings, Findings findings) {
     }
     for (Map.Entry<String, KubeletField> field : KubeletField.byPath().entrySet()) {
       Setting setting = settings.get(field.getKey());
-      if (setting.giver() != Giver.DEFAULT) {
+      if (setting.setBy() != SetBy.DEFAULT) {
         gate(setting, field.getValue());
         range(setting, field.getValue());
         choice(setting, field.getValue());
@@ -84,7 +84,7 @@ record TableRules(EffectiveSettings settings, Findings findings) {
   private void choice(Setting setting, KubeletField field) {
     if (!field.choices().isEmpty()
         && !field.choices().contains(setting.text())
-        && setting.giver() != Giver.UNCHECKED) {
+        && setting.setBy() != SetBy.UNCHECKED) {
       findings.add(
           when(field),
           "it has no such " + setting.path(),

@@ -69,7 +69,7 @@ record ValidationRules(EffectiveSettings settings, Findings findings) {
         boolean turnsOn =
             earlier.isOn()
                 && List.of(name, "AllAlpha").contains(earlier.keyIn(EffectiveSettings.GATES));
-        boolean overridden = earlier.giver() != last.giver() || earlier.isFlag() != last.isFlag();
+        boolean overridden = earlier.setBy() != last.setBy() || earlier.isFlag() != last.isFlag();
         if (turnsOn && overridden && !earlier.isFlag() && !last.isOn()) {
           findings.add(
               BY_RELEASE,
@@ -107,7 +107,7 @@ record ValidationRules(EffectiveSettings settings, Findings findings) {
     Setting serial = settings.get("serializeImagePulls");
     // A main file that has no such field gets false beside several pulls, and the class adds it.
     if (serial.isOn()
-        && serial.giver() != Setting.Giver.DEFAULT
+        && serial.setBy() != Setting.SetBy.DEFAULT
         && pulls.amount().compareTo(BigDecimal.ONE) > 0) {
       findings.add(
           ALWAYS,

@@ -31,7 +31,10 @@ final class RequestSchedule {
   /** The last try to explain an outage failed as well. */
   private boolean explainingFailed;
 
-  /** That was the very last request, so another step has the next turn. */
+  /**
+   * The previous request only tried to explain an outage. The next must be a real step, so that
+   * explaining cannot starve the release.
+   */
   private boolean explainingSitsOut;
 
   /** Forgets refusals, for when the class or the Node is a new one. */

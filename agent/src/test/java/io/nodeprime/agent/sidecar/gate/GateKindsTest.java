@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.nodeprime.agent.sidecar.client.WatchCache;
+import io.nodeprime.agent.sidecar.gate.HostProbes.ExecProbe;
+import io.nodeprime.agent.sidecar.gate.HostProbes.FileProbe;
+import io.nodeprime.agent.sidecar.gate.HostProbes.HttpProbe;
+import io.nodeprime.agent.sidecar.gate.NodeProbes.ConditionProbe;
+import io.nodeprime.agent.sidecar.gate.NodeProbes.ResourceProbe;
+import io.nodeprime.agent.sidecar.gate.NodeProbes.TaintGoneProbe;
 import io.nodeprime.agent.sidecar.view.PodView;
 import io.nodeprime.agent.sidecar.view.SliceView;
 import io.nodeprime.agent.sidecar.view.TestNode;

@@ -22,14 +22,14 @@ import java.util.Set;
  * @param annotations their keys
  * @param owners the keys that differ too, but that the pool's owner decides
  */
-record Lacks(
+record MissingKeys(
     List<NodeTaint> taints, List<String> labels, List<String> annotations, List<String> owners) {
-  static final Lacks NOTHING = new Lacks(List.of(), List.of(), List.of(), List.of());
+  static final MissingKeys NOTHING = new MissingKeys(List.of(), List.of(), List.of(), List.of());
 
   private static final int MOST_NAMED = 5;
   private static final int LONGEST_KEY = 317;
 
-  static Lacks of(Expectation expected, NodeView node) {
+  static MissingKeys of(Expectation expected, NodeView node) {
     PublishedClass wanted = expected.content();
     Set<Entry> present = node.entries().keySet();
     Set<Entry> recorded = Ownership.recordedOn(node);
@@ -54,7 +54,7 @@ record Lacks(
             .sorted()
             .toList();
     lacking.removeAll(theirs);
-    return new Lacks(
+    return new MissingKeys(
         expected.taintsOn(node).stream()
             .filter(
                 taint ->
@@ -67,7 +67,7 @@ record Lacks(
                         ? key + "=" + wanted.labels().get(key)
                         : printable(key))
             .toList(),
-        Entry.keysOf(lacking, Kind.ANNOTATION).stream().map(Lacks::printable).toList(),
+        Entry.keysOf(lacking, Kind.ANNOTATION).stream().map(MissingKeys::printable).toList(),
         owners);
   }
 

@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import java.util.List;
 
 /** Whether the text cuts long lists short, so that a whole cluster's can still be read. */
-public enum Brevity {
+public enum ListLength {
   SHORT,
   ALL;
 

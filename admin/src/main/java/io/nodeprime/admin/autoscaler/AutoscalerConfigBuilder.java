@@ -18,13 +18,16 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Collects the notes and warnings of a {@link Briefing}, starting with those of every format. */
-final class BriefingDraft {
+/**
+ * Collects the notes and warnings of a {@link AutoscalerConfig}, starting with those of every
+ * format.
+ */
+final class AutoscalerConfigBuilder {
   private final MachineClass machineClass;
   private final List<String> notes = new ArrayList<>();
   private final List<Problem> warnings = new ArrayList<>();
 
-  BriefingDraft(MachineClass machineClass) {
+  AutoscalerConfigBuilder(MachineClass machineClass) {
     this.machineClass = machineClass;
     for (String key : machineClass.allLabels().keySet()) {
       if (machineClass.provenance().isPerInstance(Entry.label(key))
@@ -112,7 +115,7 @@ final class BriefingDraft {
     }
   }
 
-  Briefing finish(Object fields) {
-    return new Briefing(Value.of(fields), List.copyOf(notes), List.copyOf(warnings));
+  AutoscalerConfig finish(Object fields) {
+    return new AutoscalerConfig(Value.of(fields), List.copyOf(notes), List.copyOf(warnings));
   }
 }

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** A class's Nodes, sorted by what a rollout in this state can expect of them. */
-record Census(List<NodeView> nodes, Publication publication, Rollout state, Pace pace) {
+record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state, Pace pace) {
   /** Those that are to change sides, in the order in which they do. */
   List<NodeView> ahead() {
     Map<String, Long> order = new HashMap<>();
@@ -27,7 +27,7 @@ record Census(List<NodeView> nodes, Publication publication, Rollout state, Pace
         .toList();
   }
 
-  /** The first of them, up to and with so many that are up. */
+  /** The nodes still to change, in rollout order, stopping after {@code count} that are up. */
   List<NodeView> ahead(int count) {
     List<NodeView> first = new ArrayList<>();
     int left = count;

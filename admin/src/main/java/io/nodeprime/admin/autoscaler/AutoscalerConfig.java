@@ -11,4 +11,4 @@ import java.util.List;
  * @param notes what must be done elsewhere, such as in the autoscaler's flags, one line each
  * @param warnings what the class has and the fields cannot express
  */
-public record Briefing(Value fields, List<String> notes, List<Problem> warnings) {}
+public record AutoscalerConfig(Value fields, List<String> notes, List<Problem> warnings) {}

@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
  * <p>A budget's status lags behind an eviction. So its pods are counted afresh, and one that is
  * still running on a node which has changed counts as gone. That needs no memory of earlier waves.
  */
-final class Headroom {
+final class EvictionAllowance {
   /**
    * Why some nodes cannot change now.
    *
@@ -38,19 +38,19 @@ final class Headroom {
   }
 
   private final ClusterReader cluster;
-  private final Census census;
+  private final RolloutNodes rolloutNodes;
   private final Change change;
   private final List<Budget> budgets;
   private final Map<String, NodeView> nodes = new HashMap<>();
   private final Map<String, NodeView> others = new HashMap<>();
   private final Map<Budget, Account> accounts = new HashMap<>();
 
-  Headroom(ClusterReader cluster, Census census) {
+  EvictionAllowance(ClusterReader cluster, RolloutNodes rolloutNodes) {
     this.cluster = cluster;
-    this.census = census;
-    change = census.publication().change();
+    this.rolloutNodes = rolloutNodes;
+    change = rolloutNodes.publication().change();
     budgets = change.mayEvict() ? cluster.budgets() : List.of();
-    census.nodes().forEach(node -> nodes.put(node.name(), node));
+    rolloutNodes.nodes().forEach(node -> nodes.put(node.name(), node));
   }
 
   /** Charges these nodes' evictions to their budgets, if every one of them has room. */
@@ -87,7 +87,7 @@ final class Headroom {
       boolean evicted = isEvicted(pod);
       if (pod.ready()
           && !isDoomed(pod)
-          && !(evicted && census.isMoved(Objects.requireNonNull(nodes.get(pod.node()))))) {
+          && !(evicted && rolloutNodes.isMoved(Objects.requireNonNull(nodes.get(pod.node()))))) {
         healthy++;
         if (evicted) {
           account.atRisk.add(pod);

@@ -18,7 +18,7 @@ import java.util.Set;
  * The documents of each class, with those of the classes that it extends, in the order in which
  * they merge.
  */
-final class Lineage {
+final class ClassHierarchy {
   private final List<ClassDocument> documents;
   private final Problems problems;
 
@@ -27,7 +27,7 @@ final class Lineage {
 
   private final List<Integer> nameless = new ArrayList<>();
 
-  Lineage(List<ClassDocument> documents, Problems problems) {
+  ClassHierarchy(List<ClassDocument> documents, Problems problems) {
     this.documents = documents;
     this.problems = problems;
     for (int i = 0; i < documents.size(); i++) {

@@ -18,11 +18,12 @@ import java.util.Map;
  * can stop working when the kubelet is upgraded and has lost a flag or a feature gate, or when the
  * host's configuration changes. A node that has joined must get its kubelet all the same.
  */
-public final class Salvage {
+public final class RefusedSettings {
   private final List<String> dropped = new ArrayList<>();
   private MachineClass machineClass;
 
-  public Salvage(MachineClass whole, HostKubelet host, KubeletTrial kubelet) throws IOException {
+  public RefusedSettings(MachineClass whole, HostKubelet host, KubeletTrial kubelet)
+      throws IOException {
     machineClass = whole;
     // The kubelet may name only the first fault. Each round drops something, or is the last.
     for (int before = -1; before < dropped.size() && machineClass.kubelet().hasFlagsOrFields(); ) {

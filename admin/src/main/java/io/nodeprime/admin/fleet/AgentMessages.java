@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What an agent has written on a Node, made fit to print. */
-final class AgentWord {
+final class AgentMessages {
   /** The one release whose agent does not note its version. */
   private static final String FIRST_RELEASE = "0.1.0";
 
@@ -33,7 +33,7 @@ final class AgentWord {
   private final Optional<AppliedAnnotation> applied;
   private final Optional<NodeCondition> ready;
 
-  AgentWord(NodeView node) {
+  AgentMessages(NodeView node) {
     this.node = node;
     applied = AppliedAnnotation.on(node);
     ready = condition(Conditions.READY);
@@ -85,7 +85,7 @@ final class AgentWord {
 
   /** The blocking gates, the problems and the warnings: the message without its headline. */
   List<String> details() {
-    return ready.map(AgentWord::parts).orElse(List.of()).stream().skip(1).toList();
+    return ready.map(AgentMessages::parts).orElse(List.of()).stream().skip(1).toList();
   }
 
   /** That pods can land on a node that is not ready matters more than any gate. */
@@ -97,7 +97,7 @@ final class AgentWord {
 
   /** The details, after the headline if that says more than that all went well. */
   List<String> remarksOnRelease() {
-    List<String> parts = ready.map(AgentWord::parts).orElse(List.of());
+    List<String> parts = ready.map(AgentMessages::parts).orElse(List.of());
     boolean usual =
         parts.isEmpty()
             || parts.get(0).equals(headline(ConditionReason.RELEASED))
@@ -109,7 +109,7 @@ final class AgentWord {
   Optional<List<String>> illness() {
     return condition(Conditions.HEALTHY)
         .filter(found -> found.status().equals("False"))
-        .map(AgentWord::parts);
+        .map(AgentMessages::parts);
   }
 
   /** The taints that its machine's files registered, and that no fresher source has. */

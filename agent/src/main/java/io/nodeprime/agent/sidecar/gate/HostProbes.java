@@ -1,0 +1,121 @@
+package io.nodeprime.agent.sidecar.gate;
+
+import io.nodeprime.host.IoErrors;
+import io.nodeprime.host.ProcessResult;
+import io.nodeprime.host.Redaction;
+import io.nodeprime.host.Subprocess;
+import io.nodeprime.model.Check;
+import io.nodeprime.model.Durations;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The checks that read or run something on the machine. */
+final class HostProbes {
+  private HostProbes() {}
+
+  record FileProbe(Path path) implements Probe.Slow {
+    @Override
+    public CheckResult check() {
+      return Files.exists(path) ? CheckResult.PASSING : CheckResult.failing("it does not exist");
+    }
+  }
+
+  record SystemdUnitProbe(Check.SystemdUnit wanted, Duration limit) implements Probe.Slow {
+    @Override
+    public CheckResult check() throws InterruptedException {
+      try {
+        ProcessResult result =
+            Subprocess.run(List.of("systemctl", "is-active", "--", wanted.name()), Map.of(), limit);
+        if (result.status() == 0) {
+          return CheckResult.PASSING;
+        }
+        return result.out().isBlank()
+            ? CheckResult.blind("systemctl failed: " + Redaction.of(result.lastLine()))
+            : CheckResult.failing(
+                "it is " + Redaction.of(result.out()) + "; see systemctl status " + wanted.name());
+      } catch (IOException failure) {
+        return CheckResult.blind("systemctl: " + IoErrors.describe(failure));
+      }
+    }
+  }
+
+  static final class ExecProbe implements Probe.Slow {
+    private final Check.Exec wanted;
+    private final Duration limit;
+    private Subprocess.@Nullable TimedOut hung;
+
+    ExecProbe(Check.Exec wanted, Duration limit) {
+      this.wanted = wanted;
+      this.limit = limit;
+    }
+
+    @Override
+    public CheckResult check() throws InterruptedException {
+      if (hung != null && hung.isStillRunning()) {
+        return CheckResult.failing("it is stuck in the kernel and survives SIGKILL; see dmesg");
+      }
+      try {
+        ProcessResult result = Subprocess.runAsGroup(wanted.command(), limit);
+        String said = Redaction.of(result.lastLine());
+        return result.status() == 0
+            ? CheckResult.PASSING
+            : CheckResult.failing(
+                "it exited with status " + result.status() + (said.isEmpty() ? "" : ": " + said));
+      } catch (IOException failure) {
+        hung = failure instanceof Subprocess.TimedOut timedOut ? timedOut : null;
+        // A command that hangs has failed. One for which no process could be made has not run.
+        String cause = IoErrors.describe(failure);
+        return hung != null ? CheckResult.failing(cause) : CheckResult.blind(cause);
+      }
+    }
+  }
+
+  /** Uses no proxy, follows no redirect, and never reads the body. */
+  static final class HttpProbe implements Probe.Slow {
+    private final HttpClient client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
+    private final HttpRequest request;
+    private final Duration limit;
+
+    HttpProbe(Check.Http wanted, Duration limit) {
+      this.limit = limit;
+      request =
+          HttpRequest.newBuilder(wanted.url())
+              .timeout(limit)
+              .header("User-Agent", "nodeprime")
+              .build();
+    }
+
+    @Override
+    public CheckResult check() throws InterruptedException {
+      try {
+        HttpResponse<InputStream> response =
+            client.send(request, HttpResponse.BodyHandlers.ofInputStream());
+        response.body().close();
+        return response.statusCode() / 100 == 2
+            ? CheckResult.PASSING
+            : CheckResult.failing("it answered " + response.statusCode());
+      } catch (HttpTimeoutException silent) {
+        return CheckResult.failing("no answer within " + Durations.format(limit));
+      } catch (ConnectException refused) {
+        return CheckResult.failing("cannot connect; nothing listens there yet");
+      } catch (IOException failure) {
+        return CheckResult.failing(Redaction.of(IoErrors.describe(failure)));
+      }
+    }
+  }
+}

@@ -1,15 +1,14 @@
 package io.nodeprime.e2e.bench;
 
+import io.nodeprime.agent.install.Program;
 import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Daemon;
 import io.nodeprime.e2e.harness.TestMachine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What is measured.
@@ -46,9 +45,10 @@ record Subject(Path home, Path jdk) {
     return command(List.of(home.resolve("bin/nodeprime")), args);
   }
 
+  /** One of a node's commands, from the node's jar alone. */
   List<Object> plain(Object... args) {
-    try (Stream<Path> files = Files.list(home.resolve("lib"))) {
-      Path jar = files.filter(file -> file.toString().endsWith(".jar")).findFirst().orElseThrow();
+    try {
+      Path jar = new Program(home).jar();
       return command(List.of(jdk.resolve("bin/java"), "-jar", jar), args);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

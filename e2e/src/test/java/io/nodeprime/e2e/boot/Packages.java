@@ -5,6 +5,7 @@ import io.nodeprime.host.Directories;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** What scripts/package built for this machine's architecture. */
 final class Packages {
@@ -52,11 +53,15 @@ final class Packages {
 
   private static Path find(String directory, String suffix) {
     try {
-      return Directories.names(Path.of(directory)).stream()
-          .filter(name -> name.endsWith(suffix))
-          .map(name -> Path.of(directory, name))
-          .findFirst()
-          .orElseThrow(() -> new IllegalStateException(directory + " has no *" + suffix));
+      List<String> names =
+          Directories.names(Path.of(directory)).stream()
+              .filter(name -> name.endsWith(suffix))
+              .toList();
+      if (names.size() != 1) {
+        throw new IllegalStateException(
+            directory + " must have one *" + suffix + ", but has " + names);
+      }
+      return Path.of(directory, names.get(0));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

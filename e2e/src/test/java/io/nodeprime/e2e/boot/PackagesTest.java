@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.Taint;
+import io.nodeprime.agent.install.Program;
 import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Outcome;
@@ -18,6 +19,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,10 +37,35 @@ class PackagesTest {
   void theTarballRendersAClassAndReleasesANodeWithNoJavaOnThePath() throws IOException {
     Path launcher = unpack().resolve("bin/nodeprime");
     sh("mkdir path; ln -s \"$(command -v readlink)\" path/");
+    List<Object> nodeprime = List.of("env", "-i", "PATH=" + scratch.resolve("path"), launcher);
 
-    rendersAndReleases(
-        "from-tarball", List.of("env", "-i", "PATH=" + scratch.resolve("path"), launcher));
+    rendersAndReleases("from-tarball", nodeprime, nodeprime);
 
+    assertThat(run("env", Packages.LOG_CLASSES, launcher, "run", "--help"))
+        .contains(Packages.CACHE_IN_USE);
+  }
+
+  @Test
+  void theDebRendersAndReleasesButSaysWhereToGetTheAdminCommands() throws IOException {
+    sh("dpkg-deb -x '%s' deb".formatted(Packages.deb()));
+    Path launcher = scratch.resolve("deb/usr/bin/nodeprime");
+
+    rendersAndReleases("from-deb", List.of(launcher), List.of(unpack().resolve("bin/nodeprime")));
+
+    holdsOnlyANodesPart(scratch.resolve("deb"));
+  }
+
+  @Test
+  void theTarballInstallsOnlyANodesPartWhichUsesItsCaches() throws IOException {
+    sh("cp -r '%s' image".formatted(Tools.CHECKOUT.resolve("e2e/guest/common")));
+    Path root = scratch.resolve("image");
+    Path launcher = root.resolve("usr/bin/nodeprime");
+
+    run(unpack().resolve("bin/nodeprime"), "install", "--root", root, "-c", GPU);
+
+    holdsOnlyANodesPart(root);
+    assertThat(run("env", Packages.LOG_CLASSES, launcher, "render", "--dry-run", "--root", root))
+        .contains("nvidia.com/gpu=present:NoSchedule", Packages.CACHE_IN_USE);
     assertThat(run("env", Packages.LOG_CLASSES, launcher, "run", "--help"))
         .contains(Packages.CACHE_IN_USE);
   }
@@ -53,20 +81,21 @@ class PackagesTest {
         """
             .formatted(Tools.CHECKOUT));
     Path launcher = scratch.resolve("clone/bin/nodeprime");
+    List<Object> nodeprime = List.of("env", "-C", "/", launcher);
 
-    rendersAndReleases("from-clone", List.of("env", "-C", "/", launcher));
+    rendersAndReleases("from-clone", nodeprime, nodeprime);
 
     assertThat(run("env", Packages.LOG_CLASSES, launcher, "-V"))
         .contains("picocli.CommandLine source: shared objects file");
   }
 
   @Test
-  void aJarThatIsReplacedIsNeverRunFromTheOldCache() {
+  void aJarThatIsReplacedIsNeverRunFromTheOldCache() throws IOException {
     Path home = unpack();
     Object[] command = {"env", Packages.LOG_CLASSES, home.resolve("bin/nodeprime"), "-V"};
     assertThat(run(command)).contains(Packages.CACHE_IN_USE);
 
-    sh("cp '%s' %s/lib/*.jar".formatted(Nodeprime.JAR, home));
+    run("cp", Nodeprime.JAR, new Program(home).jar());
 
     assertThat(run(command))
         .contains("cli.Main source: file:")
@@ -97,12 +126,13 @@ class PackagesTest {
   }
 
   @Test
-  void theRpmInstallsIntoAScratchRootAndRemovesItself() {
+  void theRpmInstallsIntoAScratchRootAndRemovesItself() throws IOException {
     try (GuestImage image = new GuestImage(GuestImage.DEBIAN_12, "container")) {
       run("rpm", "--root", image.root(), "--install", "--nodeps", Packages.rpm());
       Path launcher = image.root().resolve("usr/bin/nodeprime");
       assertThat(run(launcher, "install", "--check", "--root", image.root())).contains("is sound");
       assertThat(run("env", Packages.LOG_CLASSES, launcher, "-V")).contains(Packages.CACHE_IN_USE);
+      holdsOnlyANodesPart(image.root());
 
       run("rpm", "--root", image.root(), "--erase", "nodeprime");
       assertThat(image.chroot("find /usr /etc -name '*nodeprime*'").ok()).isEmpty();
@@ -122,28 +152,64 @@ class PackagesTest {
   }
 
   @Test
-  void thePackagesComeWithManualsChecksumsAndABillOfMaterialsAndNoBuildPath() throws IOException {
+  void thePackagesComeWithManualsAndChecksumsAndNoBuildPath() {
     sh("dpkg-deb -x '%s' deb".formatted(Packages.deb()));
     sh("cd '%s'; sha256sum -c SHA256SUMS".formatted(Packages.deb().getParent()));
 
     assertThat(sh("zcat deb/usr/share/man/man1/nodeprime-render.1.gz")).contains("dry\\-run");
     assertThat(sh("bash -c '. deb/usr/share/bash-completion/completions/nodeprime; complete -p'"))
         .contains("_complete_nodeprime nodeprime");
-    assertThat(JSON.readTree(Packages.endingIn("amd64.cdx.json").toFile()).findValuesAsText("name"))
-        .contains("picocli", "freemarker", "kubernetes-client", "openjdk")
-        .doesNotContain("junit-jupiter", "asm");
+    assertThat(sh("ls deb/usr/share/man/man1")).doesNotContain("publish");
+    assertThat(unpack().resolve("share/man/man1/nodeprime-publish.1"))
+        .content()
+        .contains("dry\\-run");
     assertThat(
             sh("grep -rlF -e '%s' -e /tmp/nodeprime deb || [ $? = 1 ]".formatted(Tools.CHECKOUT)))
         .isEmpty();
   }
 
-  private void rendersAndReleases(String node, List<Object> nodeprime) throws IOException {
+  @Test
+  void theWholeProgramAndANodesPartEachHaveABillOfMaterials() throws IOException {
+    assertThat(namesInBill(version()))
+        .contains("picocli", "freemarker", "kubernetes-client", "openjdk")
+        .doesNotContain("junit-jupiter", "asm");
+    assertThat(namesInBill("node"))
+        .contains("picocli", "freemarker", "openjdk")
+        .doesNotContain("kubernetes-client", "jackson-databind", "junit-jupiter", "asm");
+  }
+
+  private static List<String> namesInBill(String part) throws IOException {
+    Path bill = Packages.endingIn("-" + part + "-linux-amd64.cdx.json");
+    return JSON.readTree(bill.toFile()).findValuesAsText("name");
+  }
+
+  private static void holdsOnlyANodesPart(Path root) throws IOException {
+    Program program = new Program(root.resolve("usr/lib/nodeprime"));
+    assertThat(program.adminJar()).doesNotExist();
+    try (ZipFile jar = new ZipFile(program.jar().toFile())) {
+      assertThat(jar.stream().map(ZipEntry::getName))
+          .contains("io/nodeprime/cli/Main.class")
+          .noneMatch(name -> name.matches(".*(/admin/|fabric8|databind|\\.jar).*"));
+    }
+    Outcome publish = Outcome.of(List.of(root.resolve("usr/bin/nodeprime"), "publish", "--help"));
+    assertThat(publish.status()).isEqualTo(2);
+    assertThat(publish.err())
+        .contains(
+            "does not have the command publish", "nodeprime-" + version() + "-linux-ARCH.tar.gz");
+  }
+
+  private static String version() {
+    return Packages.deb().getFileName().toString().split("_", -1)[1];
+  }
+
+  private void rendersAndReleases(String node, List<Object> nodeprime, List<Object> admin)
+      throws IOException {
     ControlPlane plane = ControlPlane.shared();
     Path root = scratch.resolve("node");
     scratch.write("node/etc/nodeprime/class.yaml", Files.readString(GPU));
     scratch.write("node/proc/sys/kernel/hostname", node);
     JsonNode plan = JSON.readTree(call(nodeprime, "render", "--root", root, "-o", "json"));
-    call(nodeprime, "publish", "--kubeconfig", plane.adminKubeconfig(), "-c", GPU, "--yes");
+    call(admin, "publish", "--kubeconfig", plane.adminKubeconfig(), "-c", GPU, "--yes");
 
     try (StandInKubelet kubelet = new StandInKubelet(plane, node)) {
       kubelet.register(plan.path("kubeletArgs").valueStream().map(JsonNode::asText).toList());

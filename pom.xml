@@ -24,6 +24,7 @@
     <!-- 8.0 brings a second Jackson. -->
     <fabric8.version>7.9.0</fabric8.version>
     <picocli.version>4.7.7</picocli.version>
+    <snakeyaml.version>2.5</snakeyaml.version>
     <!-- The last release that runs on JDK 17. -->
     <google-java-format.version>1.28.0</google-java-format.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.options>

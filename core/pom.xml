@@ -30,7 +30,7 @@
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
-      <version>2.5</version>
+      <version>${snakeyaml.version}</version>
     </dependency>
     <dependency>
       <!-- For YamlUnicodeReader, which reads UTF-32 too. A node gets that class alone. -->

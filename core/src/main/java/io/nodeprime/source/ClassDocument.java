@@ -31,7 +31,9 @@ public record ClassDocument(Optional<String> name, Value spec, Optional<Translat
     document.only(
         FIELDS,
         key ->
-            Optional.of("indent it under spec").filter(unused -> ClassReader.FIELDS.contains(key)));
+            ClassReader.FIELDS.contains(key)
+                ? Optional.of("indent it under spec")
+                : Optional.empty());
     document.get("apiVersion").required("add apiVersion: " + API_VERSION).oneOf(API_VERSION);
     document.get("kind").required("add kind: " + KIND).oneOf(KIND);
     Field metadata = document.get("metadata").only(METADATA_FIELDS);

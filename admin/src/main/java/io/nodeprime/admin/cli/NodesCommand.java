@@ -79,7 +79,7 @@ final class NodesCommand implements Callable<Integer> {
       FleetText.of(report).forEach(out::println);
     }
     report.warnings().forEach(warning -> err.println("nodeprime: warning: " + warning));
-    Optional<String> failure = report.failure().filter(unused -> check);
+    Optional<String> failure = check ? report.failure() : Optional.empty();
     failure.ifPresent(why -> err.println("nodeprime: " + why));
     return failure.isPresent() ? Exit.FAILED : Exit.DONE;
   }

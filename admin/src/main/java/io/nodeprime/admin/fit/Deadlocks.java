@@ -137,10 +137,9 @@ final class Deadlocks {
     if (check instanceof Check.DaemonSet named) {
       return UnknownGate.names(
           named,
-          daemonSet
-              .owner()
-              .filter(unused -> daemonSet.kind() == WorkloadKind.POD)
-              .orElse(daemonSet.id()));
+          daemonSet.kind() == WorkloadKind.POD
+              ? daemonSet.owner().orElse(daemonSet.id())
+              : daemonSet.id());
     }
     if (check instanceof Check.Label label) {
       return new GateLabels(waiting.machineClass()).keys().contains(label.key())

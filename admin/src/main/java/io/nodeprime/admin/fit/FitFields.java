@@ -69,7 +69,7 @@ public final class FitFields {
     Mapping fields =
         Value.object("class", placement.className()).and("verdict", placement.verdict());
     boolean lands = placement.verdict() != Verdict.BLOCKED;
-    return withDelay(fields, placement.evictedAfter().filter(unused -> lands))
+    return withDelay(fields, lands ? placement.evictedAfter() : Optional.empty())
         .and("reasons", reasons(placement.reasons()));
   }
 

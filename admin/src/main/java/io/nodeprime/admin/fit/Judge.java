@@ -82,7 +82,7 @@ final class Judge {
           bySite.computeIfAbsent(
               ClassChange.Site.of(workload, inventory), site -> shared(faults, change.find(site)));
       Optional<ObjectName> owner =
-          workload.owner().filter(unused -> workload.kind() == WorkloadKind.POD);
+          workload.kind() == WorkloadKind.POD ? workload.owner() : Optional.empty();
       Group group =
           owner.isPresent()
               ? byOwner.computeIfAbsent(owner.get(), unused -> new Group(workload))

@@ -67,8 +67,10 @@ record UnknownGate(String className, Check gate, String namespace, String name, 
   /** Many drivers come with the cluster, so only a name that is nearly another's is suspect. */
   private static Optional<UnknownGate> ofDriver(
       ClassNode node, Check gate, String name, List<String> drivers) {
+    if (drivers.contains(name)) {
+      return Optional.empty();
+    }
     return Spelling.closest(name, drivers)
-        .filter(unused -> !drivers.contains(name))
         .map("did you mean %s? If not, add the driver's DaemonSet, or pass --ignore "::formatted)
         .map(fix -> new UnknownGate(node.name(), gate, "", name, fix + name));
   }

@@ -187,11 +187,13 @@ final class ClassText {
             .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
             .map(count -> count.getKey() + " on " + count.getValue())
             .toList();
+    if (values.isEmpty()) {
+      return Optional.empty();
+    }
     List<FleetNode> behind = group.nodes().stream().filter(isBehind).toList();
     return Optional.of(
-            Printable.some(values, MOST_VERSIONS)
-                + (behind.isEmpty() ? "" : "; " + behind.size() + " behind: " + names(behind, 3)))
-        .filter(unused -> !values.isEmpty());
+        Printable.some(values, MOST_VERSIONS)
+            + (behind.isEmpty() ? "" : "; " + behind.size() + " behind: " + names(behind, 3)));
   }
 
   private static String names(List<FleetNode> nodes, int most) {

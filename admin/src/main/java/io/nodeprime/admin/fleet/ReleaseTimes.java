@@ -57,8 +57,7 @@ record ReleaseTimes(Spread release, List<GateSpread> gates) {
             .max(Comparator.naturalOrder())
             .orElse(Duration.ZERO);
     Duration rest = release.median().minus(slowest);
-    return gates.stream()
-        .findFirst()
-        .filter(unused -> rest.compareTo(slowest) <= 0 || rest.compareTo(USUAL_REST) <= 0);
+    boolean gatesExplainIt = rest.compareTo(slowest) <= 0 || rest.compareTo(USUAL_REST) <= 0;
+    return gatesExplainIt ? gates.stream().findFirst() : Optional.empty();
   }
 }

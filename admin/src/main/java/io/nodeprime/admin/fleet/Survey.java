@@ -75,10 +75,9 @@ public final class Survey {
 
   /** If the class has no node, the other Nodes may show what a misspelt name was meant to be. */
   private List<NodeView> views() {
-    return only.filter(unused -> files.isEmpty())
-        .map(cluster::nodesOf)
-        .filter(found -> !found.isEmpty())
-        .orElseGet(() -> cluster.nodes(""));
+    List<NodeView> found =
+        only.isPresent() && files.isEmpty() ? cluster.nodesOf(only.get()) : List.of();
+    return found.isEmpty() ? cluster.nodes("") : found;
   }
 
   /** A role may allow only the ConfigMaps that it names, and then they cannot be listed. */

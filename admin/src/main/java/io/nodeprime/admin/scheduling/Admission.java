@@ -64,7 +64,9 @@ public record Admission(Set<Plugin> enabled, Set<Plugin> disabled, long defaultS
     Optional<String> named = runtimeClassOf(pod);
     RuntimeClass runtime = named.map(runtimeClasses::get).orElse(null);
     if (runtime == null) {
-      named.filter(unused -> !daemonSet).map(Admission::unknownRuntime).ifPresent(doubts::add);
+      if (named.isPresent() && !daemonSet) {
+        doubts.add(unknownRuntime(named.get()));
+      }
       return pod.admitted(rules.withTolerations(tolerations), doubts, Optional.empty());
     }
     return pod.admitted(
@@ -77,7 +79,7 @@ public record Admission(Set<Plugin> enabled, Set<Plugin> disabled, long defaultS
 
   /** The RuntimeClass that admission looks up for this pod. */
   public Optional<String> runtimeClassOf(PodSpec pod) {
-    return pod.runtimeClass().filter(unused -> !disabled.contains(Plugin.RUNTIME_CLASS));
+    return disabled.contains(Plugin.RUNTIME_CLASS) ? Optional.empty() : pod.runtimeClass();
   }
 
   /**

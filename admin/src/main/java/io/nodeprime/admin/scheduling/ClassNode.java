@@ -1,12 +1,9 @@
 package io.nodeprime.admin.scheduling;
 
-import io.nodeprime.model.KubeletSettings;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.NodeTemplate;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.model.SharingPool;
-import io.nodeprime.model.Startup;
-import io.nodeprime.model.Sync;
 import io.nodeprime.model.Taint;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,21 +27,7 @@ public record ClassNode(
     List<NodeTaint> taints,
     boolean complete,
     List<ClassNode> pools) {
-  private static final MachineClass BLANK =
-      new MachineClass(
-          "",
-          Map.of(),
-          Map.of(),
-          Map.of(),
-          Map.of(),
-          List.of(),
-          List.of(),
-          List.of(),
-          Optional.empty(),
-          Sync.ALWAYS,
-          Startup.DEFAULT,
-          KubeletSettings.NONE,
-          new Provenance(Map.of(), Map.of()));
+  private static final MachineClass BLANK = MachineClass.blank("");
 
   /** One real Node. */
   public static ClassNode live(Map<String, String> labels, List<NodeTaint> taints) {

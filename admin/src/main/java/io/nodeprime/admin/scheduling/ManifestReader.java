@@ -164,9 +164,9 @@ public final class ManifestReader implements DocumentStream.Receiver {
     String kind = node.textAt("kind").orElse(impliedKind);
     String apiVersion = node.string("apiVersion");
     // A chart's values may have a kind too.
+    boolean isManifest = !file.inTree() || !apiVersion.isEmpty() || isObject(node, kind);
     Optional<WorkloadKind> known =
-        WorkloadKind.of(apiVersion, kind)
-            .filter(unused -> !file.inTree() || !apiVersion.isEmpty() || isObject(node, kind));
+        isManifest ? WorkloadKind.of(apiVersion, kind) : Optional.empty();
     if (known.isPresent() && !known.get().toString().equals(kind)) {
       object.get("kind").error("letter case matters; write " + known.get());
     } else if (known.isPresent()) {

@@ -148,7 +148,9 @@ final class PodRulesReader {
 
   private static String labelKey(Field field) {
     String key = ApiTypes.string(field.required("name a node label"));
-    Names.keyProblem(key).filter(unused -> field.isPresent()).ifPresent(field::error);
+    if (field.isPresent()) {
+      Names.keyProblem(key).ifPresent(field::error);
+    }
     return key;
   }
 

@@ -77,7 +77,7 @@ public final class Renderer {
     try {
       HostKubelet host = Platforms.find(root, settings);
       ClassInput.Read read =
-          input.read(() -> host, joined, joined.filter(unused -> input.own()), err);
+          input.read(() -> host, joined, input.own() ? joined : Optional.empty(), err);
       RenderPlan made = Planner.plan(host, read.machineClass(), templates);
       checkSettings(made);
       plan = Optional.of(made);

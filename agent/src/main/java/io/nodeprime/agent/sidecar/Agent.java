@@ -97,7 +97,7 @@ public final class Agent {
         }
         if (pass.action() instanceof Action.Wait wait) {
           Optional<Duration> until =
-              Stream.concat(wait.until().stream(), leaveAt.filter(unused -> !leaves).stream())
+              Stream.concat(wait.until().stream(), leaves ? Stream.empty() : leaveAt.stream())
                   .min(Duration::compareTo);
           rest(until, phase == Phase.RELEASED && pass.report().problems().isEmpty());
         }

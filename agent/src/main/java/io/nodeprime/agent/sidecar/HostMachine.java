@@ -60,7 +60,7 @@ public record HostMachine(
 
   @Override
   public Optional<MachineClass> lastGoodClass() {
-    return lastGood().filter(unused -> input.own()).map(good -> good.read(root()));
+    return input.own() ? lastGood().map(good -> good.read(root())) : Optional.empty();
   }
 
   private Optional<LastGood> lastGood() {

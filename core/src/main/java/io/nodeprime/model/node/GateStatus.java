@@ -39,7 +39,7 @@ public record GateStatus(
   }
 
   public Optional<Duration> passedAfter() {
-    return passesAfter.filter(unused -> state == State.PASSED);
+    return state == State.PASSED ? passesAfter : Optional.empty();
   }
 
   public GateStatus havingPassedAfter(Duration time) {

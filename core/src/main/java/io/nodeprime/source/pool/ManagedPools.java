@@ -45,7 +45,8 @@ final class ManagedPools {
   private static void read(Pool pool, String kind, Field object) {
     Field spec = ClusterApi.spec(object, kind);
     boolean template = kind.endsWith("Template");
-    Optional<String> ownName = object.node().textAt("metadata", "name").filter(unused -> !template);
+    Optional<String> ownName =
+        template ? Optional.empty() : object.node().textAt("metadata", "name");
     if (kind.startsWith("AWSManaged")) {
       pool.labels(spec.get("labels"));
       pool.use(spec.get("taints")).items().forEach(taint -> awsTaint(pool, taint));

@@ -101,7 +101,7 @@ public record Rollout(
   }
 
   public Revision forNode(String nodeName) {
-    return next.filter(unused -> position(nodeName) < threshold).orElse(current);
+    return next.isPresent() && position(nodeName) < threshold ? next.get() : current;
   }
 
   /** The one or two revisions that nodes may have. */
@@ -139,7 +139,7 @@ public record Rollout(
         next.orElseThrow(),
         Optional.empty(),
         0,
-        Optional.of(current).filter(unused -> !undo),
+        undo ? Optional.empty() : Optional.of(current),
         undo,
         dropped);
   }

@@ -51,9 +51,9 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
     }
     Field taintField = startup.get("taint").last();
     boolean enabled = startup.get("enabled").last().bool().orElse(true);
-    Optional<Taint> taint =
-        (taintField.isPresent() ? TaintReader.read(taintField) : Optional.of(Startup.DEFAULT_TAINT))
-            .filter(unused -> enabled);
+    Optional<Taint> named =
+        taintField.isPresent() ? TaintReader.read(taintField) : Optional.of(Startup.DEFAULT_TAINT);
+    Optional<Taint> taint = enabled ? named : Optional.empty();
     if (taint.isPresent()) {
       reviewTaint(taint.get(), taintField);
       if (taintField.isPresent()) {

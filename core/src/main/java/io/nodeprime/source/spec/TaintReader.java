@@ -73,10 +73,11 @@ public final class TaintReader {
             : Optional.of("");
     try {
       // A bad key or value must not hide a bad effect.
-      return effectField
-          .constant()
-          .map(effect -> Taint.of(key.orElse("key"), value.orElse(""), effect))
-          .filter(unused -> key.isPresent() && value.isPresent());
+      Optional<Taint> taint =
+          effectField
+              .constant()
+              .map(effect -> Taint.of(key.orElse("key"), value.orElse(""), effect));
+      return key.isPresent() && value.isPresent() ? taint : Optional.empty();
     } catch (IllegalArgumentException bad) {
       effectField.error(String.valueOf(bad.getMessage()));
       return Optional.empty();

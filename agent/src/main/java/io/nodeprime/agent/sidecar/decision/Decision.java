@@ -243,7 +243,7 @@ public final class Decision {
       annotations.put(Delegate.REQUEST, Optional.empty());
     }
     boolean released = report.phase() == Phase.RELEASED;
-    Optional<String> releasedBoot = Optional.of(observation.bootId()).filter(unused -> released);
+    Optional<String> releasedBoot = released ? Optional.of(observation.bootId()) : Optional.empty();
     if (!releasedBoot.orElse("").equals(node.annotation(Names.RELEASED_BOOT))) {
       annotations.put(Names.RELEASED_BOOT, releasedBoot);
     }

@@ -32,7 +32,7 @@ record Health(List<GateHealth> gates, Optional<NodeCondition> condition, Privile
     List<GateHealth> gates = watched.stream().map(gate -> remembering(gate, said)).toList();
     return new Health(
         gates,
-        Optional.of(condition(gates)).filter(unused -> old.isPresent() || !gates.isEmpty()),
+        old.isPresent() || !gates.isEmpty() ? Optional.of(condition(gates)) : Optional.empty(),
         change(gates, node, wanted));
   }
 

@@ -108,19 +108,22 @@ record WaitState(
     boolean wasOpen = untainted || applied.release().exposed();
     ReleaseRecord old = ours ? applied.release() : ReleaseRecord.NONE;
     Optional<Timings> measured =
-        Optional.of(Timings.of(deadlines.waited(), deadlines.gates()))
-            .filter(unused -> !deadlines.gates().isEmpty());
+        deadlines.gates().isEmpty()
+            ? Optional.empty()
+            : Optional.of(Timings.of(deadlines.waited(), deadlines.gates()));
     if (waits()) {
       // A taint that comes back within a boot does not change how long that boot took.
-      Optional<Timings> kept = old.timings().filter(unused -> applied.boot().equals(seen.bootId()));
+      Optional<Timings> kept =
+          applied.boot().equals(seen.bootId()) ? old.timings() : Optional.empty();
       return new ReleaseRecord(
           wasOpen,
-          Optional.of(names(deadlines, gate -> gate.state() == GateStatus.State.WAIVED))
-              .filter(unused -> ready),
+          ready
+              ? Optional.of(names(deadlines, gate -> gate.state() == GateStatus.State.WAIVED))
+              : Optional.empty(),
           ready ? deadlines.dropped() : List.of(),
           List.of(),
           false,
-          kept.or(() -> measured.filter(unused -> ready && untainted)));
+          kept.isEmpty() && ready && untainted ? measured : kept);
     }
     boolean byOther = old.waived().isEmpty();
     return new ReleaseRecord(
@@ -129,7 +132,7 @@ record WaitState(
         old.dropped(),
         byOther && old.forced().isEmpty() ? names(deadlines, GateStatus::blocks) : old.forced(),
         old.adopted() || adopted,
-        old.timings().or(() -> measured.filter(unused -> !byOther)));
+        old.timings().isEmpty() && !byOther ? measured : old.timings());
   }
 
   private static List<String> names(Deadlines deadlines, Predicate<GateStatus> test) {

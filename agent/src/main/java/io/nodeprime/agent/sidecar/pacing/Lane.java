@@ -31,7 +31,7 @@ final class Lane {
 
   /** The same, if it has lasted or will have by the next try. */
   Optional<String> lasting() {
-    return trouble.filter(unused -> Times.reached(since.plus(NOTABLE), pausedUntil));
+    return Times.reached(since.plus(NOTABLE), pausedUntil) ? trouble : Optional.empty();
   }
 
   void failed(String why, Duration retryAfter, Duration sent, Duration now) {

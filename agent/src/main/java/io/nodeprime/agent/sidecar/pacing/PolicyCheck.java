@@ -20,13 +20,13 @@ final class PolicyCheck {
   Optional<Duration> due(Observation seen, Report report) {
     if (found.isEmpty()) {
       // A delegate that hangs would keep the loop from a waiting node's reports at each try.
-      return Optional.of(failed && seen.waits() ? next : Duration.ZERO)
-          .filter(unused -> seen.delegated());
+      Duration first = failed && seen.waits() ? next : Duration.ZERO;
+      return seen.delegated() ? Optional.of(first) : Optional.empty();
     }
     boolean matters =
         is(Protection.MISSING)
             || (is(Protection.NO_GRANT) && report.phase() != Report.Phase.RELEASED);
-    return Optional.of(next).filter(unused -> matters);
+    return matters ? Optional.of(next) : Optional.empty();
   }
 
   /** Whether it has an answer, or has tried in vain to get one. */

@@ -8,6 +8,7 @@ import io.nodeprime.agent.sidecar.decision.Plan;
 import io.nodeprime.agent.sidecar.view.Report;
 import io.nodeprime.agent.sidecar.view.Report.Phase;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -65,14 +66,16 @@ public final class Reconciler {
     outageSince = outages.isEmpty() ? Optional.empty() : Optional.of(outageSince.orElse(now));
     Optional<Duration> notable = outageSince.map(since -> since.plus(Lane.NOTABLE));
     boolean isNotable = notable.filter(time -> Times.reached(time, now)).isPresent();
-    List<String> allWarnings =
-        Stream.concat(warnings.stream(), onHeld.failure().filter(unused -> seen.waits()).stream())
-            .toList();
+    List<String> allWarnings = new ArrayList<>(warnings);
+    if (seen.waits()) {
+      onHeld.failure().ifPresent(allWarnings::add);
+    }
     Plan plan =
         Decision.decide(
             seen,
             deadlines,
-            schedule.diagnostics(seen, watchFailure.filter(unused -> isNotable), allWarnings, now));
+            schedule.diagnostics(
+                seen, isNotable ? watchFailure : Optional.empty(), allWarnings, now));
     boolean givenUp =
         deadlines.allPassed()
             && outageSince.filter(since -> Times.reached(since.plus(LASTING), now)).isPresent();
@@ -108,7 +111,7 @@ public final class Reconciler {
                 deadlines.next(),
                 onHeldDue,
                 stayUntil,
-                notable.filter(unused -> !isNotable && watchFailure.isPresent()))
+                !isNotable && watchFailure.isPresent() ? notable : Optional.<Duration>empty())
             .flatMap(Optional::stream)
             .min(Duration::compareTo);
     return done && stayUntil.isEmpty() && report.phase() != Phase.WAITING

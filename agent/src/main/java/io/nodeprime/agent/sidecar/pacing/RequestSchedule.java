@@ -72,10 +72,9 @@ final class RequestSchedule {
     List<String> outages =
         Stream.of(lastingWatchFailure, own.lasting(), delegate.lasting())
             .flatMap(Optional::stream)
-            .filter(unused -> seen.waits())
             .distinct()
             .toList();
-    return new Diagnostics(refusals, outages, warnings);
+    return new Diagnostics(refusals, seen.waits() ? outages : List.of(), warnings);
   }
 
   /** Whether the grant is missing, or the delegate could not be asked about it. */

@@ -68,15 +68,19 @@ public record StatusView(StatusFile status, Duration uptime, boolean agentRunnin
 
   /** From first sight of the Node to its release, or to now. */
   private Optional<Duration> waited() {
+    Report.Phase phase = status.report().phase();
+    if (phase == Report.Phase.STARTING) {
+      return Optional.empty();
+    }
     return status
         .timeline()
-        .filter(unused -> status.report().phase() != Report.Phase.STARTING)
         .map(
-            timeline ->
-                timeline
-                    .releasedAfter()
-                    .filter(unused -> status.report().phase() == Report.Phase.RELEASED)
-                    .orElse(uptime.minus(timeline.firstSeen())));
+            timeline -> {
+              Duration soFar = uptime.minus(timeline.firstSeen());
+              return phase == Report.Phase.RELEASED
+                  ? timeline.releasedAfter().orElse(soFar)
+                  : soFar;
+            });
   }
 
   private static Object json(GateStatus gate) {

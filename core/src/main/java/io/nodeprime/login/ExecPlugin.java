@@ -7,6 +7,9 @@ import io.nodeprime.host.ProcessResult;
 import io.nodeprime.host.Redaction;
 import io.nodeprime.host.Subprocess;
 import java.io.IOException;
+import java.io.InputStream;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,7 +20,7 @@ import java.util.Map;
 /**
  * A kubeconfig's credential plugin.
  *
- * @param inherited the kubelet's variables
+ * @param inherited the kubelet's variables, or the person's
  * @param own the variables that the kubeconfig adds
  * @param request the ExecCredential that it is given
  */
@@ -28,21 +31,66 @@ record ExecPlugin(
     Value request,
     String installHint) {
   private static final Duration LIMIT = Duration.ofSeconds(20);
+  private static final int LONGEST_ANSWER = 1024 * 1024;
   private static final int SHORTEST_SECRET = 6;
   private static final int SHORTEST_SENTENCE = 3;
 
+  /** Runs it within a time limit, with no input, and keeps what it prints out of the log. */
   Credential run() throws ApiException, InterruptedException {
+    ProcessResult result;
+    try {
+      result = Subprocess.run(command, variables(), LIMIT);
+    } catch (IOException failure) {
+      throw failed(failure);
+    }
+    return answer(result);
+  }
+
+  /**
+   * Runs it as kubectl does: its standard error is ours, and it has no time limit, since it may be
+   * waiting for a person.
+   *
+   * @param interactive whether it may also read our standard input
+   */
+  Credential runAttended(boolean interactive) throws ApiException, InterruptedException {
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .redirectInput(interactive ? Redirect.INHERIT : Redirect.PIPE)
+            .redirectError(Redirect.INHERIT);
+    builder.environment().putAll(variables());
+    ProcessResult result;
+    try {
+      Process process = builder.start();
+      process.getOutputStream().close();
+      String out;
+      try (InputStream pipe = process.getInputStream()) {
+        out = new String(pipe.readNBytes(LONGEST_ANSWER), StandardCharsets.UTF_8);
+      }
+      result = new ProcessResult(process.waitFor(), out, "");
+    } catch (IOException failure) {
+      throw failed(failure);
+    }
+    return answer(result);
+  }
+
+  /** {@code System.console()} will not do: it is also absent when only the output is piped. */
+  static boolean inputIsTerminal() throws InterruptedException {
+    try {
+      return new ProcessBuilder("test", "-t", "0").redirectInput(Redirect.INHERIT).start().waitFor()
+          == 0;
+    } catch (IOException cannotTell) {
+      return false;
+    }
+  }
+
+  private Map<String, String> variables() {
     Map<String, String> variables = new HashMap<>(inherited);
     variables.putAll(own);
     variables.put("KUBERNETES_EXEC_INFO", Json.compact(request));
-    ProcessResult result;
-    try {
-      result = Subprocess.run(command, variables, LIMIT);
-    } catch (IOException failure) {
-      boolean helps = !installHint.isBlank() && !(failure instanceof Subprocess.TimedOut);
-      throw failed(
-          IoErrors.describe(failure) + (helps ? " (" + Redaction.of(installHint) + ")" : ""));
-    }
+    return variables;
+  }
+
+  private Credential answer(ProcessResult result) throws ApiException {
     if (result.status() != 0) {
       throw failed("exited with status " + result.status() + cause(result));
     }
@@ -77,6 +125,12 @@ record ExecPlugin(
       line = word.length() < SHORTEST_SECRET ? line : line.replace(word, "***");
     }
     return ": " + line;
+  }
+
+  private ApiException failed(IOException failure) {
+    boolean helps = !installHint.isBlank() && !(failure instanceof Subprocess.TimedOut);
+    return failed(
+        IoErrors.describe(failure) + (helps ? " (" + Redaction.of(installHint) + ")" : ""));
   }
 
   private ApiException failed(String how) {

@@ -3,6 +3,9 @@ package io.nodeprime.admin.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nodeprime.host.Root;
+import io.nodeprime.login.Endpoint;
+import io.nodeprime.login.Kubeconfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,17 +49,18 @@ class AdminLoginTest {
   }
 
   @Test
-  void yamlInFlowStyleReadsAsKubectlReadsItWithPathsBesideTheFile() throws IOException {
+  void yamlInFlowStyleReadsAsKubectlReadsItWithPathsBesideTheFile()
+      throws IOException, InterruptedException {
     Files.writeString(dir.resolve("token"), "from-a-file\n");
     Path file = kubeconfig("config", "test", 7);
     String fields = Files.readString(file).replace("token: made-up", "tokenFile: token");
     Files.writeString(file, "{" + fields.replace("\n", ",\n") + "}");
 
-    String found =
-        new AdminLogin(Optional.of(file), Optional.empty(), Map.of())
-            .run(client -> client.getMasterUrl() + " " + client.getConfiguration().getOauthToken());
+    Kubeconfig found =
+        new AdminLogin(Optional.of(file), Optional.empty(), Map.of()).read(Optional.empty());
 
-    assertThat(found).isEqualTo("https://127.0.0.1:7/ from-a-file");
+    assertThat(found.server()).isEqualTo("https://127.0.0.1:7");
+    assertThat(found.attendedCredential().token()).isEqualTo("from-a-file");
   }
 
   @Test
@@ -88,6 +92,23 @@ class AdminLoginTest {
 
     assertThatThrownBy(() -> port(Optional.of(file), Optional.empty(), Map.of()))
         .hasMessageContaining("names no cluster with a server");
+  }
+
+  @Test
+  void aPodUsesItsServiceAccount() throws IOException, InterruptedException {
+    Path account =
+        Files.createDirectories(dir.resolve("var/run/secrets/kubernetes.io/serviceaccount"));
+    Files.writeString(account.resolve("token"), "mounted");
+
+    Kubeconfig pod =
+        Kubeconfig.ofPod(
+            Map.of("KUBERNETES_SERVICE_HOST", "::1", "KUBERNETES_SERVICE_PORT", "7"),
+            new Root(dir));
+
+    assertThat(pod.server()).isEqualTo("https://[::1]:7");
+    assertThat(pod.attendedCredential().token()).isEqualTo("mounted");
+    assertThatThrownBy(() -> new Endpoint(pod, pod.attendedCredential()))
+        .hasMessageContaining(account.resolve("ca.crt").toString());
   }
 
   private static int port(

@@ -6,15 +6,13 @@ import io.nodeprime.document.Value;
 import io.nodeprime.host.Redaction;
 import io.nodeprime.login.ApiException;
 import io.nodeprime.login.Credential;
+import io.nodeprime.login.Endpoint;
 import io.nodeprime.login.Kubeconfig;
-import io.nodeprime.login.Tls;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
-import java.net.InetSocketAddress;
-import java.net.ProxySelector;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
@@ -26,11 +24,9 @@ import java.net.http.WebSocketHandshakeException;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -45,15 +41,8 @@ import org.jspecify.annotations.Nullable;
  * The JDK ends a client's threads once nothing uses it.
  */
 final class Transport {
-  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(10);
   private static final int LONGEST_MESSAGE = 1000;
   private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(5);
-
-  static {
-    // By default the JDK keeps Basic credentials from a proxy's CONNECT request. It reads this
-    // once.
-    System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
-  }
 
   private final URI server;
   private final Map<String, String> headers = new HashMap<>(Map.of("User-Agent", "nodeprime"));
@@ -67,21 +56,10 @@ final class Transport {
 
   Transport(Kubeconfig config, Credential credential, Observer observer) throws ApiException {
     this.observer = observer;
-    server = url(config, "server", config.server());
-    // As with client-go, a token never travels in the clear.
-    if (!credential.token().isEmpty() && server.getScheme().equals("https")) {
-      if (!credential.token().matches("[ -~]+")) {
-        throw config.broken("the token holds a line break or other stray character; remove it");
-      }
-      headers.put("Authorization", "Bearer " + credential.token());
-    }
-    clients =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(CONNECT_LIMIT)
-            .sslContext(Tls.context(config, credential));
-    Optional<String> proxy = config.proxy(server);
-    clients.proxy(proxy.isPresent() ? useProxy(config, proxy.get()) : HttpClient.Builder.NO_PROXY);
+    Endpoint endpoint = new Endpoint(config, credential);
+    server = endpoint.server();
+    headers.putAll(endpoint.headers());
+    clients = endpoint.clients();
     client = clients.build();
   }
 
@@ -184,7 +162,7 @@ final class Transport {
     for (Throwable step = failure; step != null; step = step.getCause()) {
       if (step instanceof HttpConnectTimeoutException) {
         return ApiException.noConnection(
-            lead + "no connection within " + CONNECT_LIMIT.toSeconds() + "s");
+            lead + "no connection within " + Endpoint.CONNECT_LIMIT.toSeconds() + "s");
       } else if (step instanceof TimeoutException || step instanceof HttpTimeoutException) {
         return ApiException.silence(
             "the API server at " + address() + " gave no answer within " + limit.toSeconds() + "s");
@@ -217,37 +195,5 @@ final class Transport {
             ? "the API server does not accept the credential (401); it is read again at each try"
             : "the API server answered " + code + (message.isEmpty() ? "" : ": " + message),
         Duration.ofSeconds(Math.min(seconds, LONGEST_RETRY_AFTER.toSeconds())));
-  }
-
-  private ProxySelector useProxy(Kubeconfig config, String text) throws ApiException {
-    if (text.contains("://") && !text.regionMatches(true, 0, "http://", 0, "http://".length())) {
-      // The JDK would speak plain HTTP to it, and so send its password in the clear.
-      throw config.broken(
-          "the agent can use only an http:// proxy, through which its TLS passes unread; name one with proxy-url or HTTPS_PROXY, or add the server to NO_PROXY");
-    }
-    URI proxy = url(config, "the proxy", text.contains("://") ? text : "http://" + text);
-    if (proxy.getUserInfo() != null) {
-      headers.put(
-          "Proxy-Authorization",
-          "Basic "
-              + Base64.getEncoder()
-                  .encodeToString(proxy.getUserInfo().getBytes(StandardCharsets.UTF_8)));
-    }
-    return ProxySelector.of(
-        new InetSocketAddress(proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
-  }
-
-  private static URI url(Kubeconfig config, String what, String text) throws ApiException {
-    ApiException broken =
-        config.broken(what + " is not an http or https URL with a valid host; correct it");
-    try {
-      URI url = URI.create(text);
-      if (url.getHost() == null || !List.of("http", "https").contains(url.getScheme())) {
-        throw broken;
-      }
-      return url;
-    } catch (IllegalArgumentException malformed) {
-      throw broken;
-    }
   }
 }

@@ -1,5 +1,10 @@
 package io.nodeprime.agent.sidecar;
 
+import java.math.BigDecimal;
+import io.nodeprime.model.Check;
+import io.nodeprime.model.Gate;
+import io.nodeprime.model.node.GateStatus;
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +19,7 @@ import io.nodeprime.host.Root;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -103,6 +109,34 @@ class AgentTest {
     state(new ManualClock());
 
     assertThat(Path.of(file + ".later")).hasContent("{\"format\": 2}");
+  }
+
+  /**
+   * status.json names a gate by a hash of its record's text. If a Java name in that changed, an
+   * agent that is upgraded in mid-wait would report that an edit had taken the gate away.
+   */
+  @Test
+  void eachKindOfGateKeepsItsKeyInTheStatusFile() throws IOException {
+    Map<String, Check> stored = Map.ofEntries(
+Map.entry("6db3ebfa", new Check.DaemonSet("kube-system", "cni")),
+Map.entry("7e70ee7", new Check.Resource("cpu", BigDecimal.TEN)),
+Map.entry("87574b87", new Check.DraDriver("gpu", 2)),
+Map.entry("efb7911f", new Check.CsiDriver("disk")),
+Map.entry("80580c2f", new Check.Condition("Ready", "True")),
+Map.entry("dd8040f6", new Check.Label("state", Optional.of("done"))),
+Map.entry("c676b7f7", new Check.TaintGone("wait")),
+Map.entry("2989f342", new Check.SystemdUnit("a.service")),
+Map.entry("165cccc9", new Check.File("/run/warm")),
+Map.entry("679c986a", new Check.Exec(List.of("test", "-e"))),
+Map.entry("4db34732", new Check.Http(URI.create("http://localhost/up"))));
+
+    for (Map.Entry<String, Check> each : stored.entrySet()) {
+      AgentState state = state(new ManualClock());
+      GateStatus waiting = new GateStatus("gate", GateStatus.State.WAITING, "", Optional.empty(), Duration.ZERO, false);
+      state.waitFor("uid", List.of(Gate.of(each.getValue())), List.of(waiting));
+
+      assertThat(state.timelineOf("uid").unpassed()).as("%s", each.getValue()).containsOnlyKeys(each.getKey());
+    }
   }
 
   private AgentState state(Clock clock) throws IOException {

@@ -1,6 +1,5 @@
 package io.nodeprime.e2e.boot;
 
-import io.nodeprime.e2e.harness.Tools;
 import io.nodeprime.host.Directories;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,13 +33,6 @@ final class Packages {
     GuestImage.run("mkdir", "-p", directory);
     GuestImage.run("tar", "-C", directory, "--strip-components=1", "-xf", tarball);
     return directory.resolve("bin/nodeprime");
-  }
-
-  /** A package of the first release. The first call on a machine builds them. */
-  static Path released(String suffix) {
-    return find(
-        GuestImage.run(Tools.CHECKOUT.resolve("scripts/released"), "0.1.0", "packages").strip(),
-        suffix);
   }
 
   static Path endingIn(String suffix) {

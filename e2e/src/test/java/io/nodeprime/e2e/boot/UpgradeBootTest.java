@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A joined node that runs release 0.1.0 gets today's package of the same kind. */
+/** A package is installed over itself on a joined node, which takes the steps of an upgrade. */
 @Tag("boot")
 class UpgradeBootTest {
   /** rpm's options let it run on Debian, and replace a package of the same version. */
@@ -26,8 +26,7 @@ class UpgradeBootTest {
   void theKubeletRunsOnAndItsNextStartHasTheSameArguments(
       String suffix, String install, String remove) throws IOException {
     try (GuestImage image = new GuestImage(GuestImage.DEBIAN_13, "container")) {
-      image.add(Packages.released(suffix), "/srv/old" + suffix);
-      image.add(Packages.endingIn(suffix), "/srv/new" + suffix);
+      image.add(Packages.endingIn(suffix), "/srv/nodeprime" + suffix);
       image.add(Tools.CHECKOUT.resolve("examples/gpu.yaml"), "/srv/gpu.yaml");
       if (!suffix.endsWith(".tar.gz")) {
         image.chroot("install -D /srv/gpu.yaml /etc/nodeprime/class.yaml").ok();
@@ -35,7 +34,7 @@ class UpgradeBootTest {
 
       try (Container guest = Container.boot(image, PlatformImage.NO_USER_DATA.getBytes(UTF_8))) {
         guest.sh(
-            "p=/srv/old"
+            "p=/srv/nodeprime"
                 + suffix
                 + "; "
                 + install
@@ -46,7 +45,7 @@ class UpgradeBootTest {
         String kubelet = guest.pidOf("kubelet");
 
         guest.sh(
-            "p=/srv/new"
+            "p=/srv/nodeprime"
                 + suffix
                 + "; "
                 + install
@@ -56,7 +55,7 @@ class UpgradeBootTest {
             .contains("\"platform\": \"kubelet\"");
         assertThat(guest.sh("ls /usr/lib/nodeprime/lib/*.jar")).hasLineCount(1);
 
-        // Even with a class that broke before any restart under the new release.
+        // Even with a class that broke before any restart since the upgrade.
         guest.sh(
             "mkdir -p /etc/nodeprime/class.d; echo 'spec: [' >/etc/nodeprime/class.d/broken.yaml");
         guest.sh("rm /run/kubelet-starts; systemctl restart kubelet");

@@ -57,7 +57,7 @@ public record StatusFile(
     }
   }
 
-  String text() {
+  public String text() {
     Object seen =
         timeline
             .map(

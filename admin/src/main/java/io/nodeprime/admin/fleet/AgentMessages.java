@@ -21,9 +21,6 @@ import java.util.stream.Stream;
 
 /** What an agent has written on a Node, made fit to print. */
 final class AgentMessages {
-  /** The one release whose agent does not note its version. */
-  private static final String FIRST_RELEASE = "0.1.0";
-
   private static final Pattern SEPARATOR = Pattern.compile(Pattern.quote(Conditions.SEPARATOR));
   private static final int LONGEST_MESSAGE = 4000;
   private static final int LONGEST_NAME = 200;
@@ -128,8 +125,8 @@ final class AgentMessages {
 
   Optional<String> version() {
     return applied
-        .filter(found -> namesItsBoot() || !found.agent().isEmpty())
-        .map(found -> found.agent().isEmpty() ? FIRST_RELEASE : found.agent())
+        .map(AppliedAnnotation::agent)
+        .filter(text -> !text.isEmpty())
         .map(text -> Printable.line(text, LONGEST_VERSION));
   }
 

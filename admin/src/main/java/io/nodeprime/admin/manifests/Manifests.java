@@ -113,8 +113,6 @@ public record Manifests(Templates templates, List<Rollout> classes) {
               each.className(),
               "version",
               apiVersion,
-              "annotations",
-              annotations,
               "annotationBatches",
               batches(annotations),
               "taints",

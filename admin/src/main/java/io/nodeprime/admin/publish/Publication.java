@@ -59,7 +59,7 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     }
     List<String> notes =
         fields.isEmpty() ? List.of() : List.of(ClassRisks.needsNewMachines(name, fields));
-    // Release 0.1.0 left no note of its startup taint, which the policy must go on allowing.
+    // A ConfigMap without machine.yaml names no startup taint, yet the policy must allow it.
     Revision current = before.isPresent() ? old.current() : old.current().with(machine);
     if (current.meansTheSameAs(goal)) {
       return new Publication(

@@ -198,14 +198,14 @@ class DiagnosisTest {
             .at(Rollout.position(second))
             .data());
     TestNode late = fleet.released(first, gpu);
-    TestNode ofFirstRelease = fleet.released(first, gpu);
-    ofFirstRelease.annotations.remove(Names.REVISION);
-    note(ofFirstRelease, RECORD.and("agent", null));
+    TestNode unversioned = fleet.released(first, gpu);
+    unversioned.annotations.remove(Names.REVISION);
+    note(unversioned, RECORD.and("agent", null));
 
     assertThat(fleet.verdict(fleet.released(first, next))).isEqualTo("Released:");
     assertThat(fleet.verdict(fleet.released(second, gpu))).isEqualTo("Released:");
-    assertThat(fleet.verdict(ofFirstRelease)).isEqualTo("Released:");
-    assertThat(fleet.judged(ofFirstRelease).word().version()).contains("0.1.0");
+    assertThat(fleet.verdict(unversioned)).isEqualTo("Released:");
+    assertThat(fleet.judged(unversioned).word().version()).isEmpty();
     assertThat(fleet.verdict(late))
         .isEqualTo(
             "Drifted: it lacks the label team=ai | it has revision %s, and should have %s",

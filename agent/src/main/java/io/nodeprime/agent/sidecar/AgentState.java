@@ -12,7 +12,6 @@ import io.nodeprime.model.PublishedClass;
 import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.source.published.Revision;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -47,7 +46,7 @@ final class AgentState {
     health = StateFile.healthOf(statePath);
     long marked = root.resolve(StateFile.ADOPTED).toFile().lastModified();
     adoptedAt = marked == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(marked));
-    Optional<StatusFile> earlier = earlierStatus(root, clock, reporter);
+    Optional<StatusFile> earlier = earlierStatus(root, clock);
     timeline = earlier.flatMap(StatusFile::timeline);
     clockHistory =
         new ClockHistory(clock, earlier.map(StatusFile::clock).orElse(ClockHistory.Seen.NOTHING));
@@ -173,23 +172,10 @@ final class AgentState {
     return !warning().equals(before);
   }
 
-  /** The running agent needs the status file's name, so a later release's file is moved aside. */
-  private static Optional<StatusFile> earlierStatus(Root root, Clock clock, Reporter reporter) {
-    Path file = root.resolve(StatusFile.FILE);
+  private static Optional<StatusFile> earlierStatus(Root root, Clock clock) {
     try {
       return StatusFile.read(root, clock.bootId());
     } catch (IOException unreadable) {
-      if (unreadable instanceof StatusFile.OtherFormat
-          && file.toFile().renameTo(new File(file + ".later"))) {
-        reporter
-            .journal()
-            .warn(
-                "moved a later release's "
-                    + file
-                    + " to "
-                    + file
-                    + ".later; deadlines start again");
-      }
       return Optional.empty();
     }
   }

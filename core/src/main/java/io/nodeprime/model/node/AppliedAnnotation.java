@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param boot the last boot on which the Node waited, or was found not to need to
  * @param startupSlot the startup taint, so that it is still removed if the class has renamed it
  * @param synced the released Node has had the whole class at least once
- * @param agent the version that wrote it; empty for release 0.1.0, which noted none
+ * @param agent the version that wrote it; empty if the record names none
  */
 public record AppliedAnnotation(
     String boot,
@@ -24,15 +24,10 @@ public record AppliedAnnotation(
     ReleaseRecord release) {
   public static final String KEY = Names.OWN_PREFIX + "applied";
 
-  /**
-   * The annotation that holds it. A later release's record, after a downgrade, is left as it is.
-   */
-  public static String keyOn(NodeView node) {
-    return Json.isOfAnotherFormat(Json.read(node.annotation(KEY))) ? KEY + "-1" : KEY;
-  }
-
+  /** Empty if the Node has no record, or one that is damaged or of an unknown format. */
   public static Optional<AppliedAnnotation> on(NodeView node) {
-    if (!(Json.read(node.annotation(keyOn(node))) instanceof Value.Mapping json)) {
+    if (!(Json.read(node.annotation(KEY)) instanceof Value.Mapping json)
+        || Json.isOfAnotherFormat(json)) {
       return Optional.empty();
     }
     return Optional.of(

@@ -216,7 +216,7 @@ public final class Decision {
     Map<String, Optional<String>> annotations = new HashMap<>(drift.annotations());
     AppliedAnnotation record = record(drift);
     if (!AppliedAnnotation.on(node).equals(Optional.of(record))) {
-      annotations.put(AppliedAnnotation.keyOn(node), Optional.of(record.text()));
+      annotations.put(AppliedAnnotation.KEY, Optional.of(record.text()));
     }
     boolean inLine =
         syncs

@@ -1,5 +1,6 @@
 package io.nodeprime.agent.sidecar.decision;
 
+import io.nodeprime.document.Json;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.model.Startup;
@@ -68,7 +69,8 @@ record WaitState(
             || seen.releasedOnBoot().equals(Optional.of(seen.bootId()));
     boolean thisMachine = seen.releasedOnBoot().isPresent();
     boolean untouched =
-        found.isEmpty() && AppliedAnnotation.keyOn(seen.node()).equals(AppliedAnnotation.KEY);
+        found.isEmpty()
+            && !Json.isOfAnotherFormat(Json.read(seen.node().annotation(AppliedAnnotation.KEY)));
     boolean mustWait =
         thisMachine
             ? startup.onReboot() == Startup.OnReboot.GATE

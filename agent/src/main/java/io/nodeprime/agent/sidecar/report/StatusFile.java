@@ -34,21 +34,14 @@ public record StatusFile(
     ClockHistory.Seen clock) {
   public static final String FILE = "/run/nodeprime/status.json";
 
-  /** A later release wrote the file. */
-  public static final class OtherFormat extends IOException {
-    OtherFormat(Path file) {
-      super(
-          file
-              + " is of a later release's format; use that release's nodeprime, or restart the agent");
-    }
-  }
-
   /** The status that an agent wrote during this boot, if any. */
   public static Optional<StatusFile> read(Root root, String bootId) throws IOException {
     Path file = root.resolve(FILE);
     Value json = Files.notExists(file) ? Value.Scalar.NULL : Json.read(Files.readString(file));
     if (Json.isOfAnotherFormat(json)) {
-      throw new OtherFormat(file);
+      throw new IOException(
+          file
+              + " is of a later release's format; use that release's nodeprime, or restart the agent");
     }
     try {
       return json.string("bootID").equals(bootId) ? Optional.of(of(json)) : Optional.empty();

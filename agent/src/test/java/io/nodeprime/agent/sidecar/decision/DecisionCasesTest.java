@@ -481,14 +481,13 @@ class DecisionCasesTest {
   }
 
   @Test
-  void aLaterReleasesRecordIsNeitherBelievedNorReplaced() {
+  void aRecordOfAnUnknownFormatIsNotBelieved() {
     String later = "{\"format\":2,\"boot\":\"first\",\"labels\":[\"theirs\"]}";
     node.annotations.put(AppliedAnnotation.KEY, later);
     node.labels.put("theirs", "1");
     node.taints.remove(Startup.DEFAULT_TAINT);
 
     expect("RETAINT SYNC", "RELEASE REPORT", "Released");
-    assertThat(node.annotations).containsEntry(AppliedAnnotation.KEY, later);
     assertThat(node.labels).containsKey("theirs");
   }
 

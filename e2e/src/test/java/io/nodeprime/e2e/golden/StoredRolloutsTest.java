@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nodeprime.agent.render.LastGood;
 import io.nodeprime.e2e.harness.Scratch;
+import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.host.Root;
 import io.nodeprime.source.published.MachinePart;
 import io.nodeprime.source.published.Rollout;
@@ -59,7 +60,12 @@ class StoredRolloutsTest {
   void anUnchangedClassKeepsItsChecksums() {
     try (Inputs inputs = new Inputs()) {
       for (String name : release.classes()) {
-        String manifests = inputs.call(TODAY, "manifests -c " + release.classFile(name)).ok();
+        // Under 0.2.0's default for followPublished, unless the class has its own value.
+        String spec =
+            release.version().equals("0.2.0") ? "startup: {followPublished: false}" : "{}";
+        inputs.root().write("default.yaml", TestMachine.classYaml(name, spec));
+        String manifests =
+            inputs.call(TODAY, "manifests -c ROOT/default.yaml -c " + release.classFile(name)).ok();
         MachinePart now =
             machinePart(name, Meaning.objects(manifests).required("ConfigMap " + name));
         MachinePart then = machinePart(name, release.json("configmaps/" + name + ".json"));

@@ -65,12 +65,16 @@ record Change(PublishedClass from, PublishedClass to) {
                     && nodes.stream().anyMatch(node -> node.taints().contains(taint)))
         .forEach(taint -> dangers.add("drops the taint " + taint.slot()));
     evicting().forEach(taint -> dangers.add("adds the taint " + taint));
-    to.gates().ifPresent(gates -> dangers.addAll(lostGates(gates)));
+
     return dangers;
   }
 
   /** It is easy to leave out the file that has the gates, and waiting nodes then open at once. */
-  private List<String> lostGates(List<Gate> gates) {
+  List<String> lostGates() {
+    if (to.gates().isEmpty()) {
+      return List.of();
+    }
+    List<Gate> gates = to.gates().get();
     if (from.gates().isEmpty()) {
       return gates.stream().map(Gate::check).allMatch(Gate.READY.check()::equals)
           ? List.of(

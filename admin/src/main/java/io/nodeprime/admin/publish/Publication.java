@@ -145,6 +145,9 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
   /** Why someone must agree first. */
   List<String> dangers(List<NodeView> nodes) {
     Set<String> dangers = new LinkedHashSet<>(isPending() ? change().dangers(nodes) : List.of());
+    if (isForward() && !start.undo()) {
+      dangers.addAll(change().lostGates());
+    }
     if (isFirst && isFollowed()) {
       PublishedClass goal = target.read();
       nodes.stream()

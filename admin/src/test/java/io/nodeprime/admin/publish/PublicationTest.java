@@ -73,6 +73,12 @@ class PublicationTest {
     assertThat(publishing(spec("labels: {}"), published).dangers(List.of()))
         .containsExactly("drops the gate resource nvidia.com/gpu");
     assertThat(publishing(two, published).dangers(List.of())).isEmpty();
+    Rollout added =
+        SETTLED.staging(
+            Revision.of(spec("taints: ['a=1:NoSchedule']\nstartup: {gates: [{csiDriver: d}]}")),
+            false);
+    assertThat(Publication.undoing("c", Optional.of(added.finished())).dangers(List.of()))
+        .isEmpty();
 
     Rollout onMachines =
         Rollout.of(

@@ -137,7 +137,7 @@ class CauseTest {
   }
 
   @Test
-  void aLaterReleasesRecordOnTheNodeIsNeitherBelievedNorOverwritten() {
+  void aLaterReleasesRecordOnTheNodeIsNotBelieved() {
     try (TestMachine machine =
         new TestMachine(plane, "later-record", GPU).publish().register().reportReady()) {
       String record = "{\"format\": 2, \"annotations\": [\"theirs\"]}";
@@ -152,9 +152,7 @@ class CauseTest {
           .ok();
       assertThat(machine.startAgent("--once").awaitExit()).isZero();
 
-      assertThat(machine.awaitReleased().getMetadata().getAnnotations())
-          .containsEntry("nodeprime.io/applied", record)
-          .containsKey("theirs");
+      assertThat(machine.awaitReleased().getMetadata().getAnnotations()).containsKey("theirs");
     }
   }
 

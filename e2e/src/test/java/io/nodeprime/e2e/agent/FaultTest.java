@@ -108,7 +108,8 @@ class FaultTest {
   void oneErrorAfterTheDeadlineDoesNotEndARunThatIsReleasing() {
     try (FaultProxy proxy = new FaultProxy(plane);
         TestMachine machine = behind(proxy, "late-error")) {
-      machine.writeClass(GPU + "startup: {timeout: 1s, onTimeout: Release}");
+      machine.writeClass(
+          GPU + "startup: {timeout: 1s, onTimeout: Release, followPublished: false}");
       AtomicBoolean failed = new AtomicBoolean();
       proxy.inject(
           request ->

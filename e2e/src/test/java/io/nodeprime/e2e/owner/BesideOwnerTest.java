@@ -154,12 +154,12 @@ class BesideOwnerTest {
   @Test
   void mcmsTaintGoesWithAStartupTaintThatWasRemovedByHand() {
     String file =
-        StandInOwner.MCM.file("by-hand", POOL)
-            + with("by-hand", "startup: {gates: [{file: /run/never}]}");
-    try (TestMachine machine = registered("by-hand", file, NO_FLAGS)) {
+        StandInOwner.MCM.file("mcm-by-hand", POOL)
+            + with("mcm-by-hand", "startup: {gates: [{file: /run/never}]}");
+    try (TestMachine machine = registered("mcm-by-hand", file, NO_FLAGS)) {
       machine.startAgent();
       machine.awaitWaitingFor("/run/never");
-      plane.kubectl("", "taint", "node", "by-hand", "nodeprime.io/uninitialized-").ok();
+      plane.kubectl("", "taint", "node", "mcm-by-hand", "nodeprime.io/uninitialized-").ok();
 
       machine.await(node -> !TestMachine.taints(node).contains(StandInOwner.MCM_HOLD));
     }

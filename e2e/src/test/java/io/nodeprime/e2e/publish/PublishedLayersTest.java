@@ -120,7 +120,8 @@ class PublishedLayersTest {
       fleet
           .publish(
               spec.formatted("{resource: example.com/newer}")
-                  .replace("{follow", "{timeout: 1s, onTimeout: Release, follow"))
+                  .replace("{follow", "{timeout: 1s, onTimeout: Release, follow"),
+              "--yes")
           .ok();
       Wait.patiently()
           .during(Duration.ofSeconds(3))

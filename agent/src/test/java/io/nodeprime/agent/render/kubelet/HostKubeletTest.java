@@ -10,14 +10,10 @@ import io.nodeprime.document.Value;
 import io.nodeprime.host.Settings;
 import io.nodeprime.model.KubeletSettings;
 import io.nodeprime.model.MachineClass;
-import io.nodeprime.model.Provenance;
-import io.nodeprime.model.Startup;
-import io.nodeprime.model.Sync;
 import io.nodeprime.problem.Problem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -173,27 +169,16 @@ class HostKubeletTest {
   }
 
   private static MachineClass withFlags(String... flags) {
-    return new MachineClass(
-        "gpu",
-        Map.of(),
-        Map.of(),
-        Map.of(),
-        Map.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        Optional.empty(),
-        Sync.ALWAYS,
-        Startup.DEFAULT,
-        new KubeletSettings(
-            List.of(flags),
-            Value.Mapping.EMPTY,
-            Value.Mapping.EMPTY,
-            KubeletSettings.Reserved.NONE,
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            KubeletSettings.TaintsVia.FLAG),
-        new Provenance(Map.of(), Map.of()));
+    return MachineClass.blank("gpu")
+        .with(
+            new KubeletSettings(
+                List.of(flags),
+                Value.Mapping.EMPTY,
+                Value.Mapping.EMPTY,
+                KubeletSettings.Reserved.NONE,
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                KubeletSettings.TaintsVia.FLAG));
   }
 }

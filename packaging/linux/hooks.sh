@@ -43,12 +43,11 @@ any_exists() {
   return 1
 }
 
-rancher_has_joined() { any_exists /var/lib/rancher/k3s/agent/kubelet.kubeconfig /var/lib/rancher/rke2/agent/kubelet.kubeconfig; }
-
 # EKS and kOps write their kubeconfig before the kubelet first starts, so that alone shows nothing.
 has_joined() {
   any_exists /etc/kubernetes/kubelet.conf /var/lib/kubelet/kubeconfig-real \
-    /var/lib/kubelet/pki/kubelet-client-current.pem || filled /var/lib/kubelet/pods || rancher_has_joined ||
+    /var/lib/kubelet/pki/kubelet-client-current.pem /var/lib/rancher/k3s/agent/kubelet.kubeconfig \
+    /var/lib/rancher/rke2/agent/kubelet.kubeconfig || filled /var/lib/kubelet/pods ||
     { [ -e /var/lib/kubelet/kubeconfig ] && [ -L /run/systemd/units/invocation:kubelet.service ]; }
 }
 
@@ -61,22 +60,14 @@ refuse_platform() {
   refuse "this machine runs $1, which nodeprime does not support, so its node would join without the class's taints"
 }
 
-require_class() {
-  has_class || [ -s /var/lib/nodeprime/last-good.json ] ||
-    refuse "this node has joined a cluster and has no machine class, so its kubelet would" \
-      "not survive its next restart; write /etc/nodeprime/class.yaml first"
-}
-
 before_first_install() {
   if any_exists $units/k0sworker.service $units/k0scontroller.service; then refuse_platform k0s; fi
   if any_exists $units/snap.microk8s.daemon-kubelite.service; then refuse_platform MicroK8s; fi
   if grep -qs 'node\.openshift\.io/' $units/kubelet.service; then refuse_platform OpenShift; fi
-  if has_joined; then require_class; fi
-}
-
-# 0.1.0 had no drop-in for k3s or RKE2, so there an upgrade is as a first install.
-before_upgrade() {
-  if rancher_has_joined; then require_class; fi
+  if has_joined && ! has_class && [ ! -s /var/lib/nodeprime/last-good.json ]; then
+    refuse "this node has joined a cluster and has no machine class, so its kubelet would" \
+      "not survive its next restart; write /etc/nodeprime/class.yaml first"
+  fi
 }
 
 # It is too late to refuse the package, so switch its drop-ins off. "nodeprime install" undoes that.

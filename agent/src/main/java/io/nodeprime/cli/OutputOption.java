@@ -13,4 +13,10 @@ public final class OutputOption {
   public boolean isJson() {
     return format == Output.JSON;
   }
+
+  /** The values of {@code -o}. */
+  enum Output {
+    TEXT,
+    JSON
+  }
 }

@@ -3,6 +3,8 @@ package io.nodeprime.cli;
 import io.nodeprime.agent.render.Renderer;
 import io.nodeprime.agent.render.kubelet.PlanReport;
 import io.nodeprime.agent.render.kubelet.RenderPlan;
+import io.nodeprime.cli.KubeletOptions.KubeletBinaryOption;
+import io.nodeprime.cli.OutputOption.Output;
 import io.nodeprime.host.Root;
 import io.nodeprime.template.Templates;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import io.nodeprime.agent.render.platform.Platforms;
 import io.nodeprime.agent.render.settings.KubeletCheck;
 import io.nodeprime.agent.render.settings.KubeletInput;
 import io.nodeprime.agent.render.settings.KubeletTrial;
+import io.nodeprime.cli.KubeletOptions.KubeletBinaryOption;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.Settings;

@@ -255,7 +255,7 @@ public record Image(Root root) {
     if (!new Program(home).isRunning()) {
       copyProgramTo(home);
     }
-    // 0.1.0 has a link here, which must be replaced even if it leads to the same text.
+    // SELinux needs a copy, so a link is replaced even if it leads to the same text.
     if (Files.isSymbolicLink(place(prefix.command()))) {
       Files.delete(place(prefix.command()));
     }

@@ -27,6 +27,7 @@ final class AgentState {
   private final Clock clock;
   private final Reporter reporter;
   private final Path statePath;
+  private final Path releasedMark;
   private final String className;
   private final long pid = ProcessHandle.current().pid();
   private final StateFile.Health health;
@@ -42,6 +43,7 @@ final class AgentState {
     this.reporter = reporter;
     this.className = className;
     statePath = root.resolve(StateFile.FILE);
+    releasedMark = root.resolve(StateFile.RELEASED);
     stateFile = StateFile.read(statePath);
     health = StateFile.healthOf(statePath);
     long marked = root.resolve(StateFile.ADOPTED).toFile().lastModified();
@@ -167,6 +169,9 @@ final class AgentState {
     Optional<String> before = warning();
     if (health != StateFile.Health.OTHER_FORMAT) {
       reporter.save(statePath, stateFile.text());
+    }
+    if (!stateFile.releasedUid().isEmpty()) {
+      reporter.save(releasedMark, "");
     }
     reporter.flush();
     return !warning().equals(before);

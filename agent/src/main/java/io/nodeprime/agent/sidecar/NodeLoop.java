@@ -62,6 +62,7 @@ final class NodeLoop implements AutoCloseable {
   private int secondsUnanswered;
   private long watchFailures;
   private boolean polling;
+  private boolean warnedOfContest;
 
   NodeLoop(
       Machine machine,
@@ -205,41 +206,27 @@ final class NodeLoop implements AutoCloseable {
   }
 
   private void act(Action action, Observation seen) throws InterruptedException {
-    boolean warned = reconciler.wasContested();
     Consumer<Outcome> outcomes = outcome -> reconciler.record(action, outcome, clock.uptime());
     try {
       boolean releases =
           action instanceof Action.Write write && write.step().kind() == Step.Kind.RELEASE;
       if (action instanceof Action.AskForReplacement ask) {
-        outcomes.accept(askForReplacement(ask, seen.node()));
-
+        state.flush();
+        outcomes.accept(
+            new OnHeldExecutor(cluster, machine.root(), clock.bootId(), reporter.journal())
+                .execute(ask, seen.node()));
       } else if (!releases || !classBecameReadable()) {
         executor.execute(action, seen, outcomes);
       }
     } catch (ApiException failure) {
       outcomes.accept(executor.failed(action, failure));
     }
-    if (!warned && reconciler.wasContested()) {
+    if (!warnedOfContest && reconciler.isContested(clock.uptime())) {
+      warnedOfContest = true;
       reporter
           .journal()
           .warn("another writer keeps undoing the agent's changes; repairing more slowly");
     }
-  }
-
-  /** The condition goes first, since the unit may end the machine. */
-  private Outcome askForReplacement(Action.AskForReplacement ask, NodeView node)
-      throws ApiException, InterruptedException {
-    state.flush();
-    Outcome outcome = new Outcome.Done();
-    if (ask.how().condition().isPresent()) {
-      outcome = executor.markHeld(ask.how().condition().get(), ask.report(), node);
-    }
-    if (ask.how().startUnit().isPresent() && outcome instanceof Outcome.Done) {
-      outcome =
-          new HeldUnit(machine.root(), clock.bootId(), reporter.journal())
-              .start(ask.how().startUnit().get());
-    }
-    return outcome;
   }
 
   /**

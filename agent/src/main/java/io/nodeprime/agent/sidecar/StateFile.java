@@ -30,6 +30,9 @@ public record StateFile(
    */
   public static final String ADOPTED = "/var/lib/nodeprime/adopted";
 
+  /** Empty, and there once this machine has been released. The kubelet's drop-in looks for it. */
+  public static final String RELEASED = "/var/lib/nodeprime/released";
+
   /** What a file turns out to be. */
   enum Health {
     SOUND,
@@ -84,7 +87,6 @@ public record StateFile(
         revision.extras());
   }
 
-  /** The kubelet's drop-in looks for a nodeUID in this text. */
   public String text() {
     return Json.pretty(
             Value.object("format", 1)

@@ -7,14 +7,10 @@ import io.nodeprime.agent.sidecar.pacing.Action;
 import io.nodeprime.agent.sidecar.pacing.Outcome;
 import io.nodeprime.agent.sidecar.report.Metrics.Fault;
 import io.nodeprime.agent.sidecar.report.Reporter;
-import io.nodeprime.agent.sidecar.view.Report;
 import io.nodeprime.login.ApiException;
-import io.nodeprime.model.node.Conditions;
 import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Carries out one action against the API server, and says what came of it. It never retries. */
@@ -32,33 +28,6 @@ record StepExecutor(Cluster cluster, Reporter reporter) {
       cluster.refreshNode();
       outcomes.accept(new Outcome.Done());
     }
-  }
-
-  /** Sets the condition of {@code onHeld}. */
-  Outcome markHeld(String type, Report report, NodeView node)
-      throws ApiException, InterruptedException {
-    NodePatch patch =
-        new NodePatch(
-            Map.of(),
-            Map.of(),
-            Optional.empty(),
-            List.of(Conditions.ofOnHeld(type, report.message())));
-    try {
-      cluster.patchAsNode(node, patch);
-    } catch (ApiException failure) {
-      if (!failure.isRefusal()) {
-        throw failure;
-      }
-      return new Outcome.Refused(
-          Refusals.asNode("set the condition of startup.onHeld", failure, node.name()));
-    }
-    reporter
-        .journal()
-        .warn(
-            "a gate holds the node, so its condition "
-                + type
-                + " is set to False, as startup.onHeld asks");
-    return new Outcome.Done();
   }
 
   /** The outcome of a request that failed without being refused. */

@@ -60,7 +60,7 @@ class StepExecutorTest {
 
   @Test
   void onlyAChangedOrMissingNodeIsAConflict() {
-    Action write = new Action.Write(release, plan.report());
+    Action write = new Action.Write(release, plan.report(), false);
     Action event = new Action.RecordEvent(false, "Waiting", "waiting");
 
     assertThat(StepExecutor.outcomeOf(write, answer(409, "old"))).isEqualTo(new Outcome.Conflict());

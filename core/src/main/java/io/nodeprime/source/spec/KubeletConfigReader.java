@@ -5,6 +5,7 @@ import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.document.Value.Scalar;
 import io.nodeprime.document.Value.Sequence;
+import io.nodeprime.model.Durations;
 import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Provenance.Origin;
 import io.nodeprime.model.Quantity;
@@ -28,8 +29,6 @@ public final class KubeletConfigReader {
   public static final String KIND = "KubeletConfiguration";
   public static final String TAINTS = "registerWithTaints";
   public static final Set<String> SET_BY_US = Set.of("apiVersion", "kind", TAINTS);
-  public static final String DURATION =
-      "[+-]?(0|(([0-9]+(\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|μs|ms|s|m|h)){1,8})";
 
   private static final String WHOLE = "[+-]?\\d{1,30}";
   private static final String DECIMAL = "[+-]?\\d{0,30}\\.?\\d{1,30}";
@@ -149,7 +148,9 @@ public final class KubeletConfigReader {
                   && field.node().string().matches("[1-9]\\d{6,17}")
               ? Optional.of(field.node().string() + "ns")
               : field.matching(
-                  field.text("1s"), DURATION, "a duration; give its unit, as in 30s or 1h30m");
+                  field.text("1s"),
+                  Durations.GO_SYNTAX,
+                  "a duration; give its unit, as in 30s or 1h30m");
       case "quantity" ->
           field.parse(
               field.text("1"),

@@ -4,6 +4,7 @@ import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.document.YamlReader;
+import io.nodeprime.model.Durations;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
@@ -65,9 +66,7 @@ public final class Schema {
       case "int32", "uint32", "int64" -> whole.and("pattern", "^[+-]?[0-9]+$" + OR_FACT);
       case "number" -> typed("number", "string").and("pattern", "^[+-]?[0-9.]+$" + OR_FACT);
       case "duration" ->
-          whole
-              .and("maximum", 0)
-              .and("pattern", "^(" + KubeletConfigReader.DURATION + ")$" + OR_FACT);
+          whole.and("maximum", 0).and("pattern", "^(" + Durations.GO_SYNTAX + ")$" + OR_FACT);
       default -> choice((type + "|").split("\\|", -1));
     };
   }

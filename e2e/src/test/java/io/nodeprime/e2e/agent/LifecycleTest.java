@@ -124,11 +124,13 @@ class LifecycleTest {
 
       assertThat(machine.startAgent("--once").awaitExit()).isZero();
       Files.delete(machine.root().resolve("var/lib/nodeprime/state.json"));
+      Files.delete(machine.root().resolve("var/lib/nodeprime/released"));
       machine.root().write("run/nodeprime/status.json", "{\"damaged");
       assertThat(machine.startAgent("--once").awaitExit()).isZero();
 
       assertThat(machine.node().getMetadata().getResourceVersion()).isEqualTo(version);
       assertThat(writes("restart")).isEqualTo(writes);
+      assertThat(machine.root().resolve("var/lib/nodeprime/released")).exists();
     }
   }
 

@@ -75,10 +75,8 @@ class FailClosedBootTest {
       guest.awaitJournal("kubelet", "systemd did not load /run/nodeprime/kubelet.env");
       guest.sh("test ! -e /run/kubelet-starts");
 
-      guest.sh(
-          "systemctl mask --now nodeprime; echo '"
-              + new StateFile("0a-1b", "boot", "gpu", "", "", "").text()
-              + "' >/var/lib/nodeprime/state.json");
+      guest.sh("systemctl mask --now nodeprime; touch " + StateFile.RELEASED);
+
       guest.sh("systemctl restart kubelet");
       guest.await("test -s /run/kubelet-starts");
     }

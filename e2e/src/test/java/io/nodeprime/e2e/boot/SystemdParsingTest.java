@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nodeprime.agent.render.systemd.Environment;
 import io.nodeprime.agent.render.systemd.ServiceUnit;
 import io.nodeprime.agent.render.systemd.ServiceUnit.Command;
-import io.nodeprime.agent.render.systemd.Word;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.host.Root;
 import java.io.IOException;

@@ -39,8 +39,7 @@ public final class ClassConfig {
       long cores = LocalFacts.cores(root);
       long memoryMiB = LocalFacts.memoryKiB(root).orElse(Long.MAX_VALUE) >> 10;
       fields =
-          Value.object("kubeReserved", Reservation.of(cores, memoryMiB, maxPods(cores)))
-              .with(asked);
+          Value.object("kubeReserved", reservation(cores, memoryMiB, maxPods(cores))).with(asked);
     }
     for (String name : fields.entries().keySet()) {
       Optional<Flag> flag = flagOf(name);
@@ -62,7 +61,7 @@ public final class ClassConfig {
   public static Mapping typicalFields(KubeletSettings settings) {
     Mapping reservation =
         settings.reserved() == Reserved.AUTO
-            ? Value.object("kubeReserved", Reservation.of(1, Long.MAX_VALUE, DEFAULT_MAX_PODS))
+            ? Value.object("kubeReserved", reservation(1, Long.MAX_VALUE, DEFAULT_MAX_PODS))
             : Mapping.EMPTY;
     return withImplied(reservation.with(settings.config()).with(settings.uncheckedConfig()));
   }
@@ -90,6 +89,22 @@ public final class ClassConfig {
     return asked.has(name)
         ? Optional.of(new Placed<>(asked.string(name), Location.of("spec.kubelet.config")))
         : host.value(name);
+  }
+
+  /** The kubeReserved of {@code reserved: auto}, by the formula that EKS uses. */
+  private static Value reservation(long cores, long memoryMiB, long maxPods) {
+    // 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest.
+    long millicores =
+        60
+            + (cores > 1 ? 10 : 0)
+            + (cores > 2 ? 5 : 0)
+            + (cores > 3 ? 5 : 0)
+            + Math.max(cores - 4, 0) * 5 / 2;
+    // EKS ties maxPods to the machine's size. Elsewhere, 110 pods could reserve all of a small one.
+    long mebibytes = Math.min(11 * maxPods + 255, memoryMiB / 2);
+    return Value.object("cpu", millicores + "m")
+        .and("ephemeral-storage", "1Gi")
+        .and("memory", mebibytes + "Mi");
   }
 
   private long maxPods(long cores) {

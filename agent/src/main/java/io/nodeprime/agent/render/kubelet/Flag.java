@@ -1,6 +1,6 @@
 package io.nodeprime.agent.render.kubelet;
 
-import io.nodeprime.agent.render.systemd.Word;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.problem.Location;
 import io.nodeprime.source.spec.KubeletReleases;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.nodeprime.agent.render.kubelet;
 
 import io.nodeprime.agent.render.systemd.Environment;
-import io.nodeprime.agent.render.systemd.Word;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.host.Root;
 import io.nodeprime.model.KubeletFlags;
 import io.nodeprime.model.MachineClass;
@@ -152,5 +152,28 @@ public record HostKubelet(
   private String kubeconfig(List<Flag> flags) {
     String path = Flag.valueOf(flags, "kubeconfig");
     return path.isEmpty() ? USUAL_KUBECONFIG : Path.of(absolute(path)).normalize().toString();
+  }
+
+  /**
+   * The host's kubelet command line, cut where our arguments go.
+   *
+   * @param own what the host itself puts in the variable that we set: the only part that we can
+   *     rewrite
+   * @param problems what keeps our arguments from the kubelet even with our drop-in in place
+   */
+  public record Launch(
+      List<Flag> before,
+      List<Flag> own,
+      List<Flag> after,
+      List<Problem> problems,
+      Optional<Problem> missingDropIn) {
+
+    /** The whole command line, with these flags in the variable. */
+    List<Flag> around(List<Flag> inVariable) {
+      List<Flag> all = new ArrayList<>(before);
+      all.addAll(inVariable);
+      all.addAll(after);
+      return all;
+    }
   }
 }

@@ -4,9 +4,9 @@ import static io.nodeprime.agent.render.kubelet.OutputTexts.CONFIG_TEMPLATE;
 import static io.nodeprime.agent.render.kubelet.OutputTexts.ENV_TEMPLATE;
 
 import io.nodeprime.agent.render.systemd.UnitFiles;
-import io.nodeprime.agent.render.systemd.Word;
 import io.nodeprime.agent.render.systemd.Words;
 import io.nodeprime.agent.render.systemd.Words.Syntax;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.host.EnvironmentFile;

@@ -2,12 +2,12 @@ package io.nodeprime.agent.render.platform;
 
 import io.nodeprime.agent.render.kubelet.Flag;
 import io.nodeprime.agent.render.kubelet.HostKubelet;
-import io.nodeprime.agent.render.kubelet.Launch;
+import io.nodeprime.agent.render.kubelet.HostKubelet.Launch;
 import io.nodeprime.agent.render.kubelet.RunFiles;
 import io.nodeprime.agent.render.systemd.Environment;
 import io.nodeprime.agent.render.systemd.ServiceUnit;
 import io.nodeprime.agent.render.systemd.ServiceUnit.Command;
-import io.nodeprime.agent.render.systemd.Word;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.host.EnvironmentFile.Assignment;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;

@@ -2,8 +2,8 @@ package io.nodeprime.agent.render.platform;
 
 import io.nodeprime.agent.render.kubelet.Flag;
 import io.nodeprime.agent.render.kubelet.HostKubelet;
-import io.nodeprime.agent.render.kubelet.Launch;
-import io.nodeprime.agent.render.systemd.Word;
+import io.nodeprime.agent.render.kubelet.HostKubelet.Launch;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.host.Settings;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problem;

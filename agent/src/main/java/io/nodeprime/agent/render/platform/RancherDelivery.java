@@ -7,7 +7,7 @@ import io.nodeprime.agent.render.kubelet.HostKubelet;
 import io.nodeprime.agent.render.kubelet.Merged;
 import io.nodeprime.agent.render.kubelet.NodeTaints;
 import io.nodeprime.agent.render.kubelet.OutputFiles;
-import io.nodeprime.agent.render.systemd.Word;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.host.Root;
 import io.nodeprime.model.KubeletFlags;

@@ -2,7 +2,7 @@ package io.nodeprime.agent.render.platform;
 
 import io.nodeprime.agent.render.kubelet.Flag;
 import io.nodeprime.agent.render.systemd.Environment;
-import io.nodeprime.agent.render.systemd.Word;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.host.Directories;

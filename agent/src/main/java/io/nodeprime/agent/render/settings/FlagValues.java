@@ -2,6 +2,7 @@ package io.nodeprime.agent.render.settings;
 
 import io.nodeprime.agent.render.kubelet.Flag;
 import io.nodeprime.document.Value;
+import io.nodeprime.model.Durations;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Quantity;
 import io.nodeprime.source.spec.KubeletReleases;
@@ -35,7 +36,7 @@ final class FlagValues {
           case "int" -> require(GoSyntax.whole(text, Long.SIZE), "a whole number");
           case "Level" -> level(text, "a number from 0 up");
           case "duration" ->
-              kept(text, GoSyntax.nanoseconds(text).isPresent(), "a duration, as in 30s or 1h30m");
+              kept(text, Durations.nanoseconds(text).isPresent(), "a duration, as in 30s or 1h30m");
           case "quantity" ->
               kept(text, Quantity.parse(text).isPresent(), "a quantity, as in 512Mi");
           case "ip" -> kept(text, text.isEmpty() || Names.isAddress(text), "an IP address");

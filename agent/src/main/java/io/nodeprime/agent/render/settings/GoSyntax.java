@@ -1,15 +1,11 @@
 package io.nodeprime.agent.render.settings;
 
-import io.nodeprime.source.spec.KubeletConfigReader;
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** Reads numbers, booleans and durations as the kubelet's Go libraries do. */
+/** Reads numbers and booleans as the kubelet's Go libraries do. */
 final class GoSyntax {
   private static final int MAX_LENGTH = 100;
 
@@ -34,28 +30,5 @@ final class GoSyntax {
         lower.contains("x") ? 16 : lower.contains("b") ? 2 : lower.matches("[+-]?0.*") ? 8 : 10;
     BigInteger number = new BigInteger(lower.replaceFirst("0[xbo]", "").replace("_", ""), radix);
     return number.bitLength() < bits ? Optional.of(number) : Optional.empty();
-  }
-
-  static Optional<BigDecimal> nanoseconds(String text) {
-    if (text.length() > MAX_LENGTH || !text.matches(KubeletConfigReader.DURATION)) {
-      return Optional.empty();
-    }
-    BigDecimal sum = BigDecimal.ZERO;
-    Matcher part = Pattern.compile("([\\d.]+)([^\\d.]+)").matcher(text);
-    while (part.find()) {
-      long unit =
-          switch (part.group(2)) {
-            case "h" -> 3_600_000_000_000L;
-            case "m" -> 60_000_000_000L;
-            case "s" -> 1_000_000_000L;
-            case "ms" -> 1_000_000L;
-            case "ns" -> 1L;
-            default -> 1_000L;
-          };
-      sum = sum.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)));
-    }
-    return sum.toBigInteger().bitLength() < Long.SIZE
-        ? Optional.of(text.startsWith("-") ? sum.negate() : sum)
-        : Optional.empty();
   }
 }

@@ -1,6 +1,7 @@
 package io.nodeprime.agent.render.settings;
 
 import io.nodeprime.document.Value;
+import io.nodeprime.model.Durations;
 import io.nodeprime.model.Quantity;
 import io.nodeprime.problem.Location;
 import java.math.BigDecimal;
@@ -61,7 +62,7 @@ record Setting(String path, Value value, SetBy setBy, Location location, String 
   }
 
   static Optional<BigDecimal> amountOf(String text) {
-    Optional<BigDecimal> duration = GoSyntax.nanoseconds(text);
+    Optional<BigDecimal> duration = Durations.nanoseconds(text);
     return duration.isPresent() ? duration : Quantity.parse(text);
   }
 

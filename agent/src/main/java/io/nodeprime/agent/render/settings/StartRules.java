@@ -3,6 +3,7 @@ package io.nodeprime.agent.render.settings;
 import static io.nodeprime.agent.render.settings.Findings.When.LATER;
 
 import io.nodeprime.document.Value;
+import io.nodeprime.model.Durations;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Quantity;
 import io.nodeprime.problem.Spelling;
@@ -77,7 +78,7 @@ record StartRules(EffectiveSettings settings, Findings findings) {
     String periods = "evictionSoftGracePeriod";
     for (Setting entry : settings.entries(periods)) {
       if (isKnown(entry, periods, SIGNALS)
-          && GoSyntax.nanoseconds(entry.text()).orElse(BigDecimal.ONE.negate()).signum() < 0) {
+          && Durations.nanoseconds(entry.text()).orElse(BigDecimal.ONE.negate()).signum() < 0) {
         findings.add(LATER, "it is not a grace period", "write one such as 1m30s", entry);
       }
     }

@@ -1,6 +1,7 @@
 package io.nodeprime.agent.render.systemd;
 
 import io.nodeprime.agent.render.systemd.Words.Syntax;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.host.EnvironmentFile;
 import io.nodeprime.host.EnvironmentFile.Assignment;
 import io.nodeprime.host.Root;

@@ -2,6 +2,7 @@ package io.nodeprime.agent.render.systemd;
 
 import io.nodeprime.agent.render.systemd.UnitFiles.Directive;
 import io.nodeprime.agent.render.systemd.Words.Syntax;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.host.Directories;
 import io.nodeprime.host.EnvironmentFile;
 import io.nodeprime.host.Root;

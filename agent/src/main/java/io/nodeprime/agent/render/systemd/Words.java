@@ -1,5 +1,6 @@
 package io.nodeprime.agent.render.systemd;
 
+import io.nodeprime.problem.Location;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -123,4 +124,7 @@ public final class Words {
     position = end;
     return true;
   }
+
+  /** A piece of text from the machine's configuration, and where it is set. */
+  public record Word(String text, Location location) {}
 }

@@ -1,5 +1,6 @@
 package io.nodeprime.agent.sidecar.client;
 
+import io.nodeprime.agent.sidecar.client.Transport.Observer;
 import io.nodeprime.agent.sidecar.view.PodView;
 import io.nodeprime.agent.sidecar.view.Protection;
 import io.nodeprime.agent.sidecar.view.SliceView;

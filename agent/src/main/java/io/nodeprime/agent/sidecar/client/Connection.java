@@ -1,5 +1,6 @@
 package io.nodeprime.agent.sidecar.client;
 
+import io.nodeprime.agent.sidecar.client.Transport.Observer;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.Root;
 import io.nodeprime.login.ApiException;

@@ -24,9 +24,13 @@ import java.net.http.WebSocketHandshakeException;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -195,5 +199,46 @@ final class Transport {
             ? "the API server does not accept the credential (401); it is read again at each try"
             : "the API server answered " + code + (message.isEmpty() ? "" : ": " + message),
         Duration.ofSeconds(Math.min(seconds, LONGEST_RETRY_AFTER.toSeconds())));
+  }
+
+  /**
+   * Notes the API server's time from its answers, and tells the agent's loop that it is only
+   * waiting.
+   */
+  static final class Observer {
+    private final Thread loop = Thread.currentThread();
+    private final Runnable whileWaiting;
+    private Optional<Instant> date = Optional.empty();
+    private long heardAt;
+
+    /**
+     * {@code whileWaiting} runs on this thread, every second that one of its requests is
+     * unanswered.
+     */
+    Observer(Runnable whileWaiting) {
+      this.whileWaiting = whileWaiting;
+    }
+
+    void waiting() {
+      if (Thread.currentThread().equals(loop)) {
+        whileWaiting.run();
+      }
+    }
+
+    synchronized void heard(List<String> dateHeader) {
+      try {
+        for (String text : dateHeader) {
+          date = Optional.of(DateTimeFormatter.RFC_1123_DATE_TIME.parse(text, Instant::from));
+          heardAt = System.nanoTime();
+        }
+      } catch (DateTimeParseException fromAnOddProxy) {
+        // The earlier answer stands.
+      }
+    }
+
+    /** The time of day by the API server's clock, up to a second behind. */
+    synchronized Optional<Instant> serverTime() {
+      return date.map(then -> then.plusNanos(System.nanoTime() - heardAt));
+    }
   }
 }

@@ -8,8 +8,12 @@ import java.util.Optional;
 
 /** What the agent does next. Each but {@link Wait} is carried out and has an {@link Outcome}. */
 public sealed interface Action {
-  /** Takes one step, whose patch may carry this report. */
-  record Write(Step step, Report report) implements Action {}
+  /**
+   * Takes one step, whose patch may carry this report.
+   *
+   * @param messageOnly it changes nothing but the messages of conditions
+   */
+  record Write(Step step, Report report, boolean messageOnly) implements Action {}
 
   /** Reads the Node, since a conflict has shown that the watch is behind. */
   record ReadNode() implements Action {}

@@ -17,8 +17,8 @@ import java.util.Optional;
 final class Announcements {
   private static final Duration GAP = Duration.ofSeconds(2);
 
-  private final Allowance messages = new Allowance(20, Duration.ofSeconds(10));
-  private final Allowance events = new Allowance(4, Duration.ofMinutes(10));
+  private final RateLimit messages = new RateLimit(20, Duration.ofSeconds(10));
+  private final RateLimit events = new RateLimit(4, Duration.ofMinutes(10));
   private Duration nextMessage = Duration.ZERO;
   private String lastEventReason = "";
   private Optional<Action.RecordEvent> unannounced = Optional.empty();

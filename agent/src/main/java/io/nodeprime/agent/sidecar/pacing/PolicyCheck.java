@@ -10,7 +10,7 @@ import java.util.Optional;
 final class PolicyCheck {
   private final Backoff backoff = Backoff.forRefusal();
   private Optional<Protection> found = Optional.empty();
-  private Duration next = Duration.ZERO;
+
   private boolean failed;
 
   /**
@@ -19,14 +19,14 @@ final class PolicyCheck {
    */
   Optional<Duration> due(Observation seen, Report report) {
     if (found.isEmpty()) {
-      // A delegate that hangs would keep the loop from a waiting node's reports at each try.
-      Duration first = failed && seen.waits() ? next : Duration.ZERO;
+      // A check can hang for 20 s, and a waiting node cannot report meanwhile. So it tries seldom.
+      Duration first = failed && seen.waits() ? backoff.notBefore() : Duration.ZERO;
       return seen.delegated() ? Optional.of(first) : Optional.empty();
     }
     boolean matters =
         is(Protection.MISSING)
             || (is(Protection.NO_GRANT) && report.phase() != Report.Phase.RELEASED);
-    return matters ? Optional.of(next) : Optional.empty();
+    return matters ? Optional.of(backoff.notBefore()) : Optional.empty();
   }
 
   /** Whether it has an answer, or has tried in vain to get one. */
@@ -40,12 +40,12 @@ final class PolicyCheck {
 
   void failed(Duration now) {
     failed = true;
-    next = now.plus(Duration.ofMinutes(2));
+    backoff.pauseUntil(now.plus(Duration.ofMinutes(2)));
   }
 
   void answered(Protection protection, Duration now) {
     found = Optional.of(protection);
-    next = now.plus(backoff.next(Duration.ZERO));
+    backoff.pauseUntil(now.plus(backoff.next(Duration.ZERO)));
   }
 
   /** For when the grant may have come since the last check. */

@@ -64,7 +64,7 @@ public final class Reconciler {
     List<String> outages =
         Stream.concat(watchFailure.stream(), schedule.outages().stream()).distinct().toList();
     outageSince = outages.isEmpty() ? Optional.empty() : Optional.of(outageSince.orElse(now));
-    Optional<Duration> notable = outageSince.map(since -> since.plus(Lane.NOTABLE));
+    Optional<Duration> notable = outageSince.map(since -> since.plus(RequestSchedule.NOTABLE));
     boolean isNotable = notable.filter(time -> Times.reached(time, now)).isPresent();
     List<String> allWarnings = new ArrayList<>(warnings);
     if (seen.waits()) {
@@ -127,8 +127,8 @@ public final class Reconciler {
     }
   }
 
-  /** Whether writes of this class had to be slowed because another writer kept undoing them. */
-  public boolean wasContested() {
-    return schedule.wasContested();
+  /** Whether writes are slowed because another writer keeps undoing them. */
+  public boolean isContested(Duration now) {
+    return schedule.isContested(now);
   }
 }

@@ -1,6 +1,8 @@
 /**
- * Which request to send when, and whether anything is left to do. Like the decision it does no I/O
- * and reads no clock, so a test can step through hours of retries at once.
+ * Which request to send when, and whether anything is left to do. There are two throttles: a {@code
+ * Backoff} for what fails, and a {@code RateLimit} for what succeeds too often. They remember
+ * earlier requests, but nothing here does I/O or reads a clock, so a test can step through hours of
+ * retries at once.
  */
 @NullMarked
 package io.nodeprime.agent.sidecar.pacing;

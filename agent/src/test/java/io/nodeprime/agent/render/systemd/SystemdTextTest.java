@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.agent.render.systemd.Words.Syntax;
+import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.host.EnvironmentFile;
 import io.nodeprime.host.EnvironmentFile.Assignment;
 import io.nodeprime.problem.Location;

@@ -2,6 +2,7 @@ package io.nodeprime.agent.sidecar.client;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nodeprime.agent.sidecar.client.Transport.Observer;
 import io.nodeprime.host.Root;
 import io.nodeprime.login.Kubeconfig;
 import io.nodeprime.login.Login;

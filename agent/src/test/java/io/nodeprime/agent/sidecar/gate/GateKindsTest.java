@@ -10,6 +10,8 @@ import io.nodeprime.agent.sidecar.gate.HostProbes.HttpProbe;
 import io.nodeprime.agent.sidecar.gate.NodeProbes.ConditionProbe;
 import io.nodeprime.agent.sidecar.gate.NodeProbes.ResourceProbe;
 import io.nodeprime.agent.sidecar.gate.NodeProbes.TaintGoneProbe;
+import io.nodeprime.agent.sidecar.gate.WatchProbes.DaemonSetProbe;
+import io.nodeprime.agent.sidecar.gate.WatchProbes.DraDriverProbe;
 import io.nodeprime.agent.sidecar.view.PodView;
 import io.nodeprime.agent.sidecar.view.SliceView;
 import io.nodeprime.agent.sidecar.view.TestNode;

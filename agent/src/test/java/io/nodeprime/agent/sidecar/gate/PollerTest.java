@@ -2,6 +2,7 @@ package io.nodeprime.agent.sidecar.gate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.sidecar.gate.Poller.Pauses;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.host.ManualClock;
 import io.nodeprime.model.Check;

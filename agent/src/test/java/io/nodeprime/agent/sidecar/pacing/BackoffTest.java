@@ -21,6 +21,20 @@ class BackoffTest {
   }
 
   @Test
+  void aRunOfFailuresKeepsItsStartAndItsLatestReasonUntilASuccess() {
+    backoff.failed("first", Duration.ZERO, Duration.ofSeconds(10), Duration.ofSeconds(11));
+    backoff.failed("second", Duration.ZERO, Duration.ofSeconds(13), Duration.ofSeconds(14));
+
+    assertThat(backoff.failure())
+        .contains(new Backoff.Failure("second", Duration.ofSeconds(10), Duration.ofSeconds(14)));
+    assertThat(backoff.notBefore()).isBetween(Duration.ofSeconds(16), Duration.ofSeconds(18));
+
+    backoff.reset();
+    assertThat(backoff.failure()).isEmpty();
+    assertThat(backoff.notBefore()).isZero();
+  }
+
+  @Test
   void nodesThatFailTogetherDoNotRetryTogether() {
     assertThat(Stream.generate(() -> Backoff.forOutage().next(Duration.ZERO)).limit(100).distinct())
         .hasSizeGreaterThan(50);

@@ -205,7 +205,7 @@ class ReconcilerTest {
 
     Pass last = runOnce();
 
-    assertThat(reconciler.wasContested()).isTrue();
+    assertThat(reconciler.isContested(clock.uptime())).isTrue();
     assertThat(timesOf(Kind.SYNC)).hasSizeBetween(60, 85);
     assertThat(last.report().problems())
         .singleElement()

@@ -1,4 +1,4 @@
-/** What is wrong with a user's input, where, and how to word it. */
+/** What is wrong with a user's input, where, and how to word and lay out text for users. */
 @NullMarked
 package io.nodeprime.problem;
 

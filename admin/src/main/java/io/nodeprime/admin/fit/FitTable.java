@@ -3,6 +3,7 @@ package io.nodeprime.admin.fit;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.admin.scheduling.Truth;
 import io.nodeprime.admin.scheduling.Verdict;
+import io.nodeprime.problem.Table;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 /** The verdict of each workload on each class, for people. */
 final class FitTable {
   private static final List<String> HEADER = List.of("WORKLOAD", "CLASS", "VERDICT", "WHY");
-  private static final int PADDED_COLUMNS = 3;
+
   private static final int LINES = 150;
   private static final int NEAREST_CLASSES = 3;
 
@@ -82,17 +83,12 @@ final class FitTable {
 
   /** Goes through the cells twice, as there may be too many to keep. */
   private static void printAligned(PrintWriter out, Supplier<Stream<List<String>>> cells) {
-    int[] widths = new int[PADDED_COLUMNS];
+    Table table = new Table(0, 0, 0);
+    table.fit(HEADER);
+    cells.get().forEach(table::fit);
     Stream.concat(Stream.of(HEADER), cells.get())
-        .forEach(
-            line -> {
-              for (int i = 0; i < PADDED_COLUMNS; i++) {
-                widths[i] = Math.max(widths[i], line.get(i).length() + 2);
-              }
-            });
-    String format = "%-" + widths[0] + "s%-" + widths[1] + "s%-" + widths[2] + "s%s";
-    Stream.concat(Stream.of(HEADER), cells.get())
-        .forEach(line -> out.append(format.formatted(line.toArray()).stripTrailing() + "\n"));
+        .forEach(row -> out.append(table.line(row) + "\n"));
+
     out.append('\n');
   }
 }

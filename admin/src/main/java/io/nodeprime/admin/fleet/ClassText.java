@@ -4,6 +4,7 @@ import io.nodeprime.admin.fleet.ReleaseTimes.GateSpread;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.model.Durations;
+import io.nodeprime.problem.Table;
 import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.Rollout;
 import java.time.Duration;
@@ -21,8 +22,10 @@ import java.util.stream.Collectors;
 
 /** One class's part of the text. */
 final class ClassText {
-  /** Where a cause starts, after its state and its count. */
-  private static final String INDENT = " ".repeat(18);
+  /**
+   * An indent, a state with its count, and a cause. The widths are fixed, so all classes line up.
+   */
+  private static final Table CAUSES = new Table(0, 14);
 
   private static final int MOST_NAMES = 6;
   private static final int MOST_VERSIONS = 3;
@@ -100,7 +103,7 @@ final class ClassText {
     for (List<FleetNode> nodes : sets.subList(0, Math.min(sets.size(), detail))) {
       List<String> rows = cause(nodes, detail);
       lines.add(row(state, nodes.size(), rows.get(0)));
-      rows.stream().skip(1).forEach(text -> lines.add(INDENT + text));
+      rows.stream().skip(1).forEach(text -> lines.add(CAUSES.line(List.of("", "", text))));
     }
     List<FleetNode> rest = sets.stream().skip(detail).flatMap(List::stream).toList();
     if (!rest.isEmpty()) {
@@ -126,7 +129,7 @@ final class ClassText {
   }
 
   private static String row(NodeState state, int count, String text) {
-    return "  %-9s %4s  %s".formatted(state, count, text);
+    return CAUSES.line(List.of("", "%-9s %4s".formatted(state, count), text));
   }
 
   private List<String> pods(int detail) {

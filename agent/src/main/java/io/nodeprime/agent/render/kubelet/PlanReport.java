@@ -8,6 +8,7 @@ import io.nodeprime.model.Provenance;
 import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.Taint;
 import io.nodeprime.problem.Location;
+import io.nodeprime.problem.Table;
 import io.nodeprime.problem.Wording;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -107,19 +108,19 @@ public final class PlanReport {
   }
 
   private static void appendTables(Map<String, Map<String, String>> sections, StringBuilder out) {
-    int width = 0;
+    Table table = new Table(0, 0);
     for (Map<String, String> rows : sections.values()) {
       for (String entry : rows.keySet()) {
-        width = entry.length() > WIDEST_COLUMN ? width : Math.max(width, entry.length());
+        if (entry.length() <= WIDEST_COLUMN) {
+          table.fit(List.of("", entry));
+        }
       }
     }
-    for (Map.Entry<String, Map<String, String>> section : sections.entrySet()) {
-      out.append(section.getValue().isEmpty() ? "" : "\n" + section.getKey() + "\n");
-      for (Map.Entry<String, String> row : section.getValue().entrySet()) {
-        String gap = " ".repeat(2 + Math.max(width - row.getKey().length(), 0));
-        out.append("  ").append(row.getKey()).append(gap).append(row.getValue()).append('\n');
-      }
-    }
+    sections.forEach(
+        (title, rows) -> {
+          out.append(rows.isEmpty() ? "" : "\n" + title + "\n");
+          rows.forEach((entry, place) -> out.append(table.line(List.of("", entry, place)) + "\n"));
+        });
   }
 
   private static Map<String, String> rows(

@@ -6,8 +6,12 @@ import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.node.GateStatus;
+import io.nodeprime.problem.Table;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** What {@code nodeprime status} prints, for a status seen at this uptime. */
 public record StatusView(StatusFile status, Duration uptime, boolean agentRunning) {
@@ -43,18 +47,9 @@ public record StatusView(StatusFile status, Duration uptime, boolean agentRunnin
     out.append("\nAgent:  ")
         .append(agentRunning ? "running" : "not running, so this is its last report");
     if (!status.gates().isEmpty()) {
-      int width = status.gates().stream().mapToInt(gate -> gate.name().length()).max().orElse(0);
-      String row = "%-" + width + "s  %-7s  %-8s  %-7s  %s";
-      out.append("\n\n").append(row.formatted("GATE", "STATE", "TIME", "TIMEOUT", "CAUSE"));
-      for (GateStatus gate : status.gates()) {
-        String time = gate.passedAfter().or(this::waited).map(StatusView::rounded).orElse("");
-        String timeout = Durations.format(gate.timeout());
-        out.append('\n')
-            .append(
-                row.formatted(gate.name(), gate.state().title(), time, timeout, gate.cause())
-                    .strip());
-      }
+      out.append("\n\n").append(gateTable());
     }
+
     out.append(report.health().isEmpty() ? "" : "\n\nAfter release:");
     for (GateHealth gate : report.health()) {
       out.append("\n  " + gate.name() + " is " + gate.state().title())
@@ -64,6 +59,20 @@ public record StatusView(StatusFile status, Duration uptime, boolean agentRunnin
     report.problems().forEach(problem -> out.append("\nProblem: ").append(problem));
     report.warnings().forEach(warning -> out.append("\nWarning: ").append(warning));
     return out.toString();
+  }
+
+  private String gateTable() {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("GATE", "STATE", "TIME", "TIMEOUT", "CAUSE"));
+    for (GateStatus gate : status.gates()) {
+      String time = gate.passedAfter().or(this::waited).map(StatusView::rounded).orElse("");
+      String timeout = Durations.format(gate.timeout());
+      rows.add(List.of(gate.name(), gate.state().title(), time, timeout, gate.cause()));
+    }
+    // Wide enough for any state and for usual times, so that the columns stay put under watch(1).
+    Table table = new Table(0, 7, 8, 7);
+    rows.forEach(table::fit);
+    return rows.stream().map(table::line).collect(Collectors.joining("\n"));
   }
 
   /** From first sight of the Node to its release, or to now. */

@@ -2,6 +2,7 @@ package io.nodeprime.model;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -65,6 +66,23 @@ public record Startup(
   public Startup {
     optional = Set.copyOf(optional);
     gates = List.copyOf(gates);
+  }
+
+  /**
+   * The slots in which a Node's taint counts as a startup taint. The Node may have registered under
+   * an earlier version of its class, so the default slot and the recorded one count too.
+   *
+   * @param recorded the slot that the agent noted on the Node
+   * @param startup the class's startup taints
+   * @param others the class's other taints, whose slots never count
+   */
+  public static Set<Taint.Slot> slots(
+      Optional<Taint.Slot> recorded, List<Taint> startup, List<Taint> others) {
+    Set<Taint.Slot> slots = new HashSet<>(Set.of(DEFAULT_TAINT.slot()));
+    recorded.ifPresent(slots::add);
+    startup.forEach(taint -> slots.add(taint.slot()));
+    others.forEach(taint -> slots.remove(taint.slot()));
+    return slots;
   }
 
   /**

@@ -10,7 +10,6 @@ import io.nodeprime.model.WellKnown;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -66,15 +65,14 @@ final class Diagnosis {
 
   /** As in the agent's own status, a node that only ought to have the startup taint counts too. */
   private boolean waits() {
-    Set<Taint.Slot> slots = new HashSet<>(Set.of(Startup.DEFAULT_TAINT.slot()));
-    word.startupSlot().ifPresent(slots::add);
-    expected.ifPresent(
-        found -> {
-          found.startupTaints().forEach(taint -> slots.add(taint.slot()));
-          found.content().taints().forEach(taint -> slots.remove(taint.slot()));
-        });
+    Set<Taint.Slot> slots =
+        Startup.slots(
+            word.startupSlot(),
+            expected.map(Expectation::startupTaints).orElse(List.of()),
+            expected.map(found -> found.content().taints()).orElse(List.of()));
+
     boolean usesNoTaint = word.namesItsBoot() && word.startupSlot().isEmpty();
-    return node.taints().stream().anyMatch(taint -> slots.contains(taint.slot()))
+    return !node.taintsIn(slots).isEmpty()
         || word.isExposed()
         || (usesNoTaint && word.saysNotReleased() && membership.className().isPresent());
   }

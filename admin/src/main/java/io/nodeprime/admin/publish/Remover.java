@@ -16,6 +16,7 @@ import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
+import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.Conditions;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodePatch;
@@ -233,14 +234,16 @@ public final class Remover {
   private boolean isOurs(Taint taint, NodeView node) {
     List<Revision> revisions =
         published.getOrDefault(node.labels().getOrDefault(MachineClass.CLASS_LABEL, ""), List.of());
-    String recorded =
-        Json.read(node.annotation(Names.OWN_PREFIX + "applied")).string("startupTaint");
-    return taint.slot().equals(Startup.DEFAULT_TAINT.slot())
-        || taint.equals(Startup.UNHEALTHY_TAINT)
-        || taint.slot().toString().equals(recorded)
-        || revisions.stream()
+    List<Taint> startup =
+        revisions.stream()
             .flatMap(each -> each.machinePart().stream())
-            .anyMatch(part -> part.startupTaints().contains(taint))
+            .flatMap(part -> part.startupTaints().stream())
+            .toList();
+    Optional<Taint.Slot> recorded =
+        AppliedAnnotation.on(node).flatMap(AppliedAnnotation::startupSlot);
+    // The class's other taints are not read here, so that a damaged class can still be removed.
+    return Startup.slots(recorded, startup, List.of()).contains(taint.slot())
+        || taint.equals(Startup.UNHEALTHY_TAINT)
         || (dropTaints
             && (OwnedEntry.taintsOn(node).contains(taint)
                 || revisions.stream().anyMatch(each -> each.read().lists(taint))));

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.zip.CRC32C;
 
 /**
@@ -96,6 +97,10 @@ public record NodeView(
               || kept(entry.key(), value).equals(annotations.get(entry.key()));
       default -> taints.contains(entry.asTaint(value));
     };
+  }
+
+  public List<Taint> taintsIn(Set<Taint.Slot> slots) {
+    return taints.stream().filter(taint -> slots.contains(taint.slot())).toList();
   }
 
   /** An annotation's value, or the empty text. */

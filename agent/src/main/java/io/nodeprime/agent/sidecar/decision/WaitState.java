@@ -11,7 +11,7 @@ import io.nodeprime.model.node.KeyRecord;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.model.node.ReleaseRecord;
 import io.nodeprime.model.node.Timings;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -54,15 +54,11 @@ record WaitState(
     Optional<AppliedAnnotation> found = AppliedAnnotation.on(seen.node());
     AppliedAnnotation applied = found.orElseGet(() -> implied(seen));
 
-    // The Node may have registered under an earlier version of the class, with another startup
-    // taint.
-    Set<Taint.Slot> slots = new HashSet<>(Set.of(Startup.DEFAULT_TAINT.slot()));
-    applied.startupSlot().ifPresent(slots::add);
-    startup.taint().ifPresent(taint -> slots.add(taint.slot()));
-    wanted.taints().forEach(taint -> slots.remove(taint.slot()));
-    seen.local().initialTaints().forEach(taint -> slots.remove(taint.slot()));
-    List<Taint> present =
-        seen.node().taints().stream().filter(taint -> slots.contains(taint.slot())).toList();
+    List<Taint> others = new ArrayList<>(wanted.taints());
+    others.addAll(seen.local().initialTaints());
+    Set<Taint.Slot> slots =
+        Startup.slots(applied.startupSlot(), startup.taint().stream().toList(), others);
+    List<Taint> present = seen.node().taintsIn(slots);
 
     boolean thisBoot =
         applied.boot().equals(seen.bootId())

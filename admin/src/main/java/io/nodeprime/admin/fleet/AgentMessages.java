@@ -1,15 +1,14 @@
 package io.nodeprime.admin.fleet;
 
 import io.nodeprime.agent.sidecar.decision.Advice;
-import io.nodeprime.agent.sidecar.decision.ConditionReason;
+import io.nodeprime.agent.sidecar.view.Report.ConditionReason;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.AppliedAnnotation;
-import io.nodeprime.model.node.Conditions;
+import io.nodeprime.model.node.AppliedAnnotation.Timings;
 import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
-import io.nodeprime.model.node.Timings;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +20,7 @@ import java.util.stream.Stream;
 
 /** What an agent has written on a Node, made fit to print. */
 final class AgentMessages {
-  private static final Pattern SEPARATOR = Pattern.compile(Pattern.quote(Conditions.SEPARATOR));
+  private static final Pattern SEPARATOR = Pattern.compile(Pattern.quote(NodeCondition.SEPARATOR));
   private static final int LONGEST_MESSAGE = 4000;
   private static final int LONGEST_NAME = 200;
   private static final int LONGEST_VERSION = 40;
@@ -33,7 +32,7 @@ final class AgentMessages {
   AgentMessages(NodeView node) {
     this.node = node;
     applied = AppliedAnnotation.on(node);
-    ready = condition(Conditions.READY);
+    ready = condition(NodeCondition.READY);
   }
 
   /** Whether an agent has ever written to the Node. */
@@ -68,11 +67,11 @@ final class AgentMessages {
   }
 
   boolean saysReleased() {
-    return has(Conditions.READY, "True");
+    return has(NodeCondition.READY, "True");
   }
 
   boolean saysNotReleased() {
-    return has(Conditions.READY, "False");
+    return has(NodeCondition.READY, "False");
   }
 
   /** Agents of every release give this reason, while only later ones have a condition for it. */
@@ -104,7 +103,7 @@ final class AgentMessages {
 
   /** The gates that have failed since release, with their causes. */
   Optional<List<String>> illness() {
-    return condition(Conditions.HEALTHY)
+    return condition(NodeCondition.HEALTHY)
         .filter(found -> found.status().equals("False"))
         .map(AgentMessages::parts);
   }

@@ -16,7 +16,7 @@ import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.WellKnown;
 import io.nodeprime.model.node.AppliedAnnotation;
-import io.nodeprime.model.node.KeyRecord;
+import io.nodeprime.model.node.AppliedAnnotation.KeyRecord;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.model.node.OwnedEntry;
 import io.nodeprime.model.owner.Ownership;

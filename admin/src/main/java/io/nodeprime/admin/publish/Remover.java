@@ -17,7 +17,6 @@ import io.nodeprime.model.Names;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.AppliedAnnotation;
-import io.nodeprime.model.node.Conditions;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
@@ -125,7 +124,7 @@ public final class Remover {
     for (NodeView node : nodes) {
       List<String> types =
           node.conditions().values().stream()
-              .filter(each -> Conditions.ALL.contains(each.type()) || Conditions.isOfOnHeld(each))
+              .filter(NodeCondition::isOurs)
               .map(NodeCondition::type)
               .toList();
       if (!types.isEmpty()) {
@@ -155,7 +154,7 @@ public final class Remover {
     if (reporting.isEmpty()) {
       return;
     }
-    reporting.forEach(node -> deleteConditions(node.name(), List.of(Conditions.READY)));
+    reporting.forEach(node -> deleteConditions(node.name(), List.of(NodeCondition.READY)));
     Thread.sleep(WATCH_FOR_AGENTS.toMillis());
     List<NodeView> back = marked().stream().filter(RolloutNodes::hasAgent).toList();
     if (!back.isEmpty()) {

@@ -1,7 +1,6 @@
 package io.nodeprime.admin.publish;
 
 import io.nodeprime.model.Names;
-import io.nodeprime.model.node.Conditions;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.source.published.Rollout;
@@ -93,7 +92,7 @@ record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state
             .filter(
                 node ->
                     hasFollowed(node)
-                        && has(node, Conditions.READY, "True")
+                        && has(node, NodeCondition.READY, "True")
                         && !pace.skipped().contains(node.name()))
             .toList();
     boolean gatesChange = !publication.change().newlyWatched().isEmpty();
@@ -102,7 +101,7 @@ record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state
             .filter(
                 node ->
                     has(node, "Ready", "False")
-                        || (gatesChange && has(node, Conditions.HEALTHY, "False")))
+                        || (gatesChange && has(node, NodeCondition.HEALTHY, "False")))
             .toList();
     return failing.size() * 2 > changed.size() ? failing : List.of();
   }
@@ -126,7 +125,7 @@ record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state
 
   /** Whether an agent has ever reported on it. */
   static boolean hasAgent(NodeView node) {
-    return node.conditions().containsKey(Conditions.READY);
+    return node.conditions().containsKey(NodeCondition.READY);
   }
 
   static boolean takesWaves(NodeView node) {

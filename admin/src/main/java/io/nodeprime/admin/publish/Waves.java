@@ -3,7 +3,6 @@ package io.nodeprime.admin.publish;
 import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.MachineClass;
-import io.nodeprime.model.node.Conditions;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Wording;
@@ -174,7 +173,7 @@ final class Waves {
           rolloutNodes.nodes().size(),
           "waiting for " + Wording.count(behind.size(), "node"));
       if (!limit.tick()) {
-        NodeCondition said = behind.get(0).conditions().get(Conditions.READY);
+        NodeCondition said = behind.get(0).conditions().get(NodeCondition.READY);
         throw halt(
             RolloutNodes.names(behind)
                 + " did not follow within "

@@ -11,7 +11,7 @@ import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
-import io.nodeprime.model.node.Conditions;
+import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.source.Reading;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
@@ -63,7 +63,7 @@ class DiagnosisTest {
   void aDeadMachineIsNotReleasedOnItsLastWordButStaysHeld() {
     TestNode released = fleet.released("a", gpu);
     TestNode held = fleet.waiting("b", gpu, "");
-    set(held, Conditions.READY, "False", "DeadlinePassed", "the deadline has passed | x: no");
+    set(held, NodeCondition.READY, "False", "DeadlinePassed", "the deadline has passed | x: no");
     set(released, "Ready", "Unknown", "", "");
     set(held, "Ready", "Unknown", "", "");
 
@@ -126,7 +126,7 @@ class DiagnosisTest {
   @Test
   void aHeldNodeOfKarpenterSaysWhatItBlocksAndHowToBeRidOfIt() {
     TestNode held = fleet.waiting("a", gpu, "");
-    set(held, Conditions.READY, "False", "DeadlinePassed", "the deadline has passed | x: no");
+    set(held, NodeCondition.READY, "False", "DeadlinePassed", "the deadline has passed | x: no");
     assertThat(fleet.verdict(held)).isEqualTo("Held: x: no");
 
     held.labels.put("karpenter.sh/nodepool", "fast");
@@ -165,9 +165,19 @@ class DiagnosisTest {
   @Test
   void anUnusualReleaseAndAWarningAreNamed() {
     TestNode late = fleet.released("a", gpu);
-    set(late, Conditions.READY, "True", "ReleasedOnTimeout", "released at the deadline without: x");
+    set(
+        late,
+        NodeCondition.READY,
+        "True",
+        "ReleasedOnTimeout",
+        "released at the deadline without: x");
     TestNode warned = fleet.released("b", gpu);
-    set(warned, Conditions.READY, "True", "Released", "released: every gate passed | warning: w");
+    set(
+        warned,
+        NodeCondition.READY,
+        "True",
+        "Released",
+        "released: every gate passed | warning: w");
 
     assertThat(fleet.verdict(late)).isEqualTo("Released: released at the deadline without: x");
     assertThat(fleet.verdict(warned)).isEqualTo("Released: warning: w");
@@ -178,7 +188,7 @@ class DiagnosisTest {
   void eitherSignOfIllHealthComesBeforeDrift() {
     TestNode reported = fleet.released("a", gpu);
     reported.labels.remove("team");
-    set(reported, Conditions.HEALTHY, "False", "Unhealthy", "x: no | y: no");
+    set(reported, NodeCondition.HEALTHY, "False", "Unhealthy", "x: no | y: no");
     TestNode tainted = fleet.released("b", gpu);
     tainted.taints.add(Startup.UNHEALTHY_TAINT);
 

@@ -10,7 +10,7 @@ import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
-import io.nodeprime.model.node.Conditions;
+import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.source.Reading;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +67,7 @@ class FleetTextTest {
       }
     }
     TestNode held = fleet.waiting("worst", all.get(classes - 1), "");
-    set(held, Conditions.READY, "False", "DeadlinePassed", "held | x: the worst cause");
+    set(held, NodeCondition.READY, "False", "DeadlinePassed", "held | x: the worst cause");
 
     List<String> lines = FleetText.of(fleet.report());
 
@@ -126,7 +126,7 @@ class FleetTextTest {
     TestNode node = fleet.released("released", gpu);
     note(node, timed(1, Map.of(odd, 1)).and("agent", odd));
     node.annotations.put(Names.REVISION, odd);
-    set(node, Conditions.HEALTHY, "False", odd, odd);
+    set(node, NodeCondition.HEALTHY, "False", odd, odd);
 
     Value json = FleetFields.of(fleet.report());
 

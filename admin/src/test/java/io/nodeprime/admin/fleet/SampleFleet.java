@@ -8,7 +8,6 @@ import io.nodeprime.document.Value;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Startup;
-import io.nodeprime.model.node.Conditions;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.source.Reading;
@@ -80,7 +79,7 @@ final class SampleFleet {
   TestNode waiting(String name, MachineClass of, String cause) {
     TestNode node = registered(name, of);
     note(node, RECORD);
-    set(node, Conditions.READY, "False", "Waiting", "waiting to release the node | " + cause);
+    set(node, NodeCondition.READY, "False", "Waiting", "waiting to release the node | " + cause);
     return node;
   }
 
@@ -91,7 +90,7 @@ final class SampleFleet {
     node.annotations.putAll(of.annotations());
     node.annotations.put(Names.REVISION, Revision.of(of).id());
     note(node, RECORD);
-    set(node, Conditions.READY, "True", "Released", "released: every gate passed");
+    set(node, NodeCondition.READY, "True", "Released", "released: every gate passed");
     return node;
   }
 

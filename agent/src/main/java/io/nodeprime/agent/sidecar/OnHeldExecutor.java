@@ -12,7 +12,6 @@ import io.nodeprime.host.Redaction;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Subprocess;
 import io.nodeprime.login.ApiException;
-import io.nodeprime.model.node.Conditions;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
@@ -46,7 +45,7 @@ record OnHeldExecutor(Cluster cluster, Root root, String bootId, Journal journal
 
   private Outcome setCondition(String type, Report report, NodeView node)
       throws ApiException, InterruptedException {
-    List<NodeCondition> condition = List.of(Conditions.ofOnHeld(type, report.message()));
+    List<NodeCondition> condition = List.of(NodeCondition.ofOnHeld(type, report.message()));
     try {
       cluster.patchAsNode(node, new NodePatch(Map.of(), Map.of(), Optional.empty(), condition));
     } catch (ApiException failure) {

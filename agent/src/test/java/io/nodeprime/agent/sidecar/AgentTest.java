@@ -3,10 +3,10 @@ package io.nodeprime.agent.sidecar;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nodeprime.agent.sidecar.decision.ConditionReason;
 import io.nodeprime.agent.sidecar.report.Reporter;
 import io.nodeprime.agent.sidecar.report.StatusFile;
 import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.ConditionReason;
 import io.nodeprime.host.AtomicFiles;
 import io.nodeprime.host.Clock;
 import io.nodeprime.host.ManualClock;

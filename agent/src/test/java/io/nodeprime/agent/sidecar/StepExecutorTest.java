@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Decision;
-import io.nodeprime.agent.sidecar.decision.Diagnostics;
-import io.nodeprime.agent.sidecar.decision.HostState;
+import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
+import io.nodeprime.agent.sidecar.decision.Decision.Plan;
 import io.nodeprime.agent.sidecar.decision.Observation;
-import io.nodeprime.agent.sidecar.decision.Plan;
+import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.decision.Step;
 import io.nodeprime.agent.sidecar.pacing.Action;
 import io.nodeprime.agent.sidecar.pacing.Outcome;

@@ -2,9 +2,21 @@ package io.nodeprime.model.node;
 
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
+import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Taint;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The agent's own record on the Node. The node can write it, so it grants nothing: it covers only
@@ -51,5 +63,160 @@ public record AppliedAnnotation(
             .and("boot", boot)
             .and("startupTaint", startupSlot.map(Taint.Slot::toString).orElse(""));
     return Json.compact(release.addTo(keys.addTo(json).and("synced", synced).and("agent", agent)));
+  }
+
+  /**
+   * The part of our annotation that says whose each key is.
+   *
+   * @param labels the ordinary labels that we set, and so may remove; likewise {@code annotations}
+   * @param initial the initial labels and annotations that have had their one turn
+   * @param leftovers the taints that the machine's files registered and no fresher source has.
+   *     Absent until the agent has looked
+   */
+  public record KeyRecord(
+      Set<String> labels,
+      Set<String> annotations,
+      Set<Entry> initial,
+      OwnersKeys owner,
+      Optional<List<String>> leftovers) {
+    /**
+     * What the agent has noted of the owner on this Node.
+     *
+     * @param applied the agent has seen that the owner applied its template
+     * @param keys those of the class that are the owner's. One that the owner then drops leaves no
+     *     other trace, and must not be put back
+     */
+    public record OwnersKeys(boolean applied, Set<Entry> keys) {
+      public static final OwnersKeys NOTHING = new OwnersKeys(false, Set.of());
+    }
+
+    static KeyRecord read(Value json) {
+      return new KeyRecord(
+          Set.copyOf(json.strings("labels")),
+          Set.copyOf(json.strings("annotations")),
+          entries(json.at("initial")),
+          new OwnersKeys(json.string("ownerApplied").equals("true"), entries(json.at("theirs"))),
+          json.has("leftovers") ? Optional.of(json.strings("leftovers")) : Optional.empty());
+    }
+
+    /** The labels that the kubelet set from our flags are ours before any annotation says so. */
+    public static KeyRecord implied(MachineClass files, NodeView node) {
+      Map<String, String> labels = files.allLabels();
+      labels.entrySet().retainAll(node.labels().entrySet());
+      return new KeyRecord(
+          labels.keySet(), Set.of(), Set.of(), OwnersKeys.NOTHING, Optional.empty());
+    }
+
+    /** Those of {@link #leftovers} that the Node still has. */
+    public List<Taint> leftoversOn(NodeView node) {
+      return node.taints().stream()
+          .filter(taint -> leftovers.orElse(List.of()).contains(taint.toString()))
+          .toList();
+    }
+
+    Value.Mapping addTo(Value.Mapping record) {
+      Value.Mapping json =
+          record
+              .and("labels", new TreeSet<>(labels))
+              .and("annotations", new TreeSet<>(annotations));
+      json =
+          initial.isEmpty()
+              ? json
+              : json.and("initial", Entry.addKeys(initial, Value.Mapping.EMPTY));
+      json =
+          owner.keys().isEmpty()
+              ? json
+              : json.and("theirs", Entry.addKeys(owner.keys(), Value.Mapping.EMPTY));
+      json = owner.applied() ? json.and("ownerApplied", true) : json;
+      return leftovers.isEmpty() ? json : json.and("leftovers", leftovers.get());
+    }
+
+    private static Set<Entry> entries(Value json) {
+      Set<Entry> entries = new HashSet<>();
+      for (Provenance.Kind kind : Provenance.Kind.ON_NODE) {
+        json.strings(kind.section()).forEach(key -> entries.add(new Entry(kind, key)));
+      }
+      return entries;
+    }
+  }
+
+  /**
+   * The part of our annotation that says how the node was released. It is written along with other
+   * changes, so that the story outlives the agent that saw it.
+   *
+   * @param exposed the Node has been without its startup taint, on this machine or a former one
+   * @param waived present once the agent has asked for release: the gates that it went without
+   * @param dropped the gates that an edit had taken out of the class by then
+   * @param forced the gates that had not passed when someone else removed the taint
+   * @param adopted it joined before nodeprime, and so never waited
+   */
+  public record ReleaseRecord(
+      boolean exposed,
+      Optional<List<String>> waived,
+      List<String> dropped,
+      List<String> forced,
+      boolean adopted,
+      Optional<Timings> timings) {
+    public static final ReleaseRecord NONE = read(Value.Scalar.NULL);
+
+    public static ReleaseRecord read(Value json) {
+      return new ReleaseRecord(
+          json.string("exposed").equals("true") || json.string("synced").equals("true"),
+          json.has("waived") ? Optional.of(json.strings("waived")) : Optional.empty(),
+          json.strings("dropped"),
+          json.strings("forced"),
+          json.string("adopted").equals("true"),
+          Timings.read(json.at("millis")));
+    }
+
+    /** The gates that it was released without. */
+    public String unpassed() {
+      return Stream.of(waived.orElse(List.of()), dropped, forced)
+          .flatMap(List::stream)
+          .collect(Collectors.joining(", "));
+    }
+
+    Value.Mapping addTo(Value.Mapping record) {
+      Value.Mapping json = record.and("waived", waived.orElse(null));
+      json = exposed ? json.and("exposed", true) : json;
+      json = dropped.isEmpty() ? json : json.and("dropped", dropped);
+      json = forced.isEmpty() ? json : json.and("forced", forced);
+      json = adopted ? json.and("adopted", true) : json;
+      return timings.isEmpty() ? json : json.and("millis", timings.get().json());
+    }
+  }
+
+  /**
+   * How long a node waited, from the agent's first sight of the Node.
+   *
+   * @param gates by name, for those that passed
+   */
+  public record Timings(Duration release, Map<String, Duration> gates) {
+    public static Timings of(Duration release, List<GateStatus> statuses) {
+      Map<String, Duration> gates = new TreeMap<>();
+      statuses.forEach(
+          gate -> gate.passedAfter().ifPresent(time -> gates.put(gate.name(), millis(time))));
+      return new Timings(millis(release), gates);
+    }
+
+    static Optional<Timings> read(Value json) {
+      Map<String, Duration> gates = new TreeMap<>();
+      json.map("gates")
+          .forEach(
+              (name, time) ->
+                  time.number().ifPresent(millis -> gates.put(name, Duration.ofMillis(millis))));
+      return json.number("release").map(millis -> new Timings(Duration.ofMillis(millis), gates));
+    }
+
+    Value json() {
+      Map<String, Long> millis = new TreeMap<>();
+      gates.forEach((name, time) -> millis.put(name, time.toMillis()));
+      return Value.object("release", release.toMillis()).and("gates", millis);
+    }
+
+    /** Cut as when it is stored, so that a record equals itself when it is read back. */
+    private static Duration millis(Duration time) {
+      return Duration.ofMillis(time.toMillis());
+    }
   }
 }

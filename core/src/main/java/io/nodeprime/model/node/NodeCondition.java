@@ -1,4 +1,58 @@
 package io.nodeprime.model.node;
 
-/** A condition of a Node, without its timestamps. The status is True, False or Unknown. */
-public record NodeCondition(String type, String status, String reason, String message) {}
+import java.util.List;
+
+/**
+ * A condition of a Node, without its timestamps. The status is True, False or Unknown.
+ *
+ * <p>The types and reasons below are a documented interface. Programs go by them. A message is for
+ * people, and its wording may change.
+ */
+public record NodeCondition(String type, String status, String reason, String message) {
+  /** True once the node is released. Its message says what the node waits for. */
+  public static final String READY = "NodeprimeReady";
+
+  /** True while the node is held, for controllers that replace machines. Else False or absent. */
+  public static final String HELD = "NodeprimeHeld";
+
+  /**
+   * True while the node ought to wait, but the startup taint cannot be put on it. Else False or
+   * absent.
+   */
+  public static final String EXPOSED = "NodeprimeExposed";
+
+  /** False while a gate fails after release. Absent unless a gate has been checked then. */
+  public static final String HEALTHY = "NodeprimeHealthy";
+
+  /** What stands between the parts of a message. */
+  public static final String SEPARATOR = " | ";
+
+  /** The reason by which the condition of {@code onHeld} is known for ours, whatever its type. */
+  private static final String ON_HELD_REASON = "NodeprimeHeld";
+
+  /** The reasons of {@link #READY}. Events and {@code status} carry them too. */
+  public static final class Reasons {
+    public static final String WAITING = "Waiting";
+    public static final String DEADLINE_PASSED = "DeadlinePassed";
+    public static final String RELEASED = "Released";
+    public static final String RELEASED_ON_TIMEOUT = "ReleasedOnTimeout";
+    public static final String RELEASED_BY_OTHER = "ReleasedByOther";
+    public static final String ADOPTED = "Adopted";
+    public static final String APPLIED = "Applied";
+
+    private Reasons() {}
+  }
+
+  public static NodeCondition ofOnHeld(String type, String message) {
+    return new NodeCondition(type, "False", ON_HELD_REASON, message);
+  }
+
+  public boolean isOfOnHeld() {
+    return reason.equals(ON_HELD_REASON);
+  }
+
+  /** Whether the agent wrote it. */
+  public boolean isOurs() {
+    return List.of(READY, HELD, EXPOSED, HEALTHY).contains(type) || isOfOnHeld();
+  }
+}

@@ -38,7 +38,7 @@ public record NodePatch(
         || !annotations.isEmpty()
         || conditions.stream()
             .noneMatch(
-                told -> told.type().equals(Conditions.READY) && told.status().equals("False"))) {
+                told -> told.type().equals(NodeCondition.READY) && told.status().equals("False"))) {
       body.put(
           "metadata",
           Value.object("resourceVersion", node.resourceVersion())

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.zip.CRC32C;
 
@@ -101,6 +102,15 @@ public record NodeView(
 
   public List<Taint> taintsIn(Set<Taint.Slot> slots) {
     return taints.stream().filter(taint -> slots.contains(taint.slot())).toList();
+  }
+
+  public Optional<NodeCondition> condition(String type) {
+    return Optional.ofNullable(conditions.get(type));
+  }
+
+  /** Whether it has this condition with this status. */
+  public boolean hasCondition(String type, String status) {
+    return condition(type).filter(found -> found.status().equals(status)).isPresent();
   }
 
   /** An annotation's value, or the empty text. */

@@ -3,7 +3,7 @@ package io.nodeprime.model.owner;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Provenance.Entry;
-import io.nodeprime.model.node.KeyRecord;
+import io.nodeprime.model.node.AppliedAnnotation.KeyRecord;
 import io.nodeprime.model.node.NodeView;
 import java.util.Map;
 import java.util.Optional;

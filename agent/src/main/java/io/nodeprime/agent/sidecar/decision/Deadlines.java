@@ -1,6 +1,6 @@
 package io.nodeprime.agent.sidecar.decision;
 
-import io.nodeprime.agent.sidecar.view.GateHealth;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.model.node.GateStatus;
 import java.time.Duration;
 import java.util.Comparator;

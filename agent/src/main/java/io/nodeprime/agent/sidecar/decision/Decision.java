@@ -3,6 +3,7 @@ package io.nodeprime.agent.sidecar.decision;
 import io.nodeprime.agent.sidecar.decision.Step.Kind;
 import io.nodeprime.agent.sidecar.view.AgentVersion;
 import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.ConditionReason;
 import io.nodeprime.agent.sidecar.view.Report.Phase;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;
@@ -13,12 +14,11 @@ import io.nodeprime.model.Startup;
 import io.nodeprime.model.Sync;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.AppliedAnnotation;
-import io.nodeprime.model.node.Conditions;
+import io.nodeprime.model.node.AppliedAnnotation.ReleaseRecord;
 import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
-import io.nodeprime.model.node.ReleaseRecord;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -33,6 +33,23 @@ import java.util.Set;
  * Node that already has everything required, so no crash or lost write can release a node early.
  */
 public final class Decision {
+  /**
+   * A decision.
+   *
+   * @param steps each valid for the version of the Node that was decided on. The loop takes the
+   *     first that is not backing off, and decides again
+   */
+  public record Plan(List<Step> steps, Report report) {}
+
+  /**
+   * What has gone wrong outside the decision, in words for the user.
+   *
+   * @param refusals the steps that the API server keeps refusing
+   * @param outages why requests keep failing without a refusal
+   */
+  public record Diagnostics(
+      Map<Step.Kind, String> refusals, List<String> outages, List<String> warnings) {}
+
   private final Observation observation;
   private final NodeView node;
   private final MachineClass wanted;
@@ -183,7 +200,7 @@ public final class Decision {
   }
 
   private boolean saysItWaits() {
-    NodeCondition said = node.conditions().get(Conditions.READY);
+    NodeCondition said = node.conditions().get(NodeCondition.READY);
     return said != null && said.status().equals("False");
   }
 
@@ -261,20 +278,20 @@ public final class Decision {
     List<NodeCondition> wantedConditions = new ArrayList<>();
     String status = report.phase() == Phase.RELEASED ? "True" : "False";
     wantedConditions.add(
-        new NodeCondition(Conditions.READY, status, report.reason(), report.message()));
+        new NodeCondition(NodeCondition.READY, status, report.reason(), report.message()));
     // Controllers delete a machine for this. One without the taint may be serving, whatever it
     // lacks.
     if (report.phase() == Phase.HELD && !waitState.startupTaints().isEmpty()) {
       wantedConditions.add(
-          new NodeCondition(Conditions.HELD, "True", report.reason(), report.message()));
-    } else if (node.conditions().containsKey(Conditions.HELD)) {
+          new NodeCondition(NodeCondition.HELD, "True", report.reason(), report.message()));
+    } else if (node.conditions().containsKey(NodeCondition.HELD)) {
       wantedConditions.add(
-          new NodeCondition(Conditions.HELD, "False", "NotHeld", "the node is not held"));
+          new NodeCondition(NodeCondition.HELD, "False", "NotHeld", "the node is not held"));
     }
     if (report.phase() != Phase.HELD) {
       // An owner would replace a node for the condition of onHeld, even once it serves.
       node.conditions().values().stream()
-          .filter(Conditions::isOfOnHeld)
+          .filter(NodeCondition::isOfOnHeld)
           .forEach(
               old ->
                   wantedConditions.add(

@@ -4,7 +4,7 @@ import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.Taint;
-import io.nodeprime.model.node.KeyRecord;
+import io.nodeprime.model.node.AppliedAnnotation.KeyRecord;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.model.node.OwnedEntry;
 import java.util.HashMap;

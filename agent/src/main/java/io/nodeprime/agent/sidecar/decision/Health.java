@@ -1,12 +1,11 @@
 package io.nodeprime.agent.sidecar.decision;
 
-import static io.nodeprime.model.node.Conditions.SEPARATOR;
+import static io.nodeprime.model.node.NodeCondition.SEPARATOR;
 
-import io.nodeprime.agent.sidecar.view.GateHealth;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
-import io.nodeprime.model.node.Conditions;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import java.util.List;
@@ -26,7 +25,7 @@ record Health(List<GateHealth> gates, Optional<NodeCondition> condition, Privile
   static final Health UNJUDGED = new Health(List.of(), Optional.empty(), PrivilegedChange.NONE);
 
   static Health of(List<GateHealth> watched, NodeView node, MachineClass wanted) {
-    Optional<NodeCondition> old = Optional.ofNullable(node.conditions().get(Conditions.HEALTHY));
+    Optional<NodeCondition> old = Optional.ofNullable(node.conditions().get(NodeCondition.HEALTHY));
     String said =
         old.filter(found -> found.status().equals("False")).map(NodeCondition::message).orElse("");
     List<GateHealth> gates = watched.stream().map(gate -> remembering(gate, said)).toList();
@@ -58,11 +57,11 @@ record Health(List<GateHealth> gates, Optional<NodeCondition> condition, Privile
             .collect(Collectors.joining(SEPARATOR));
     return causes.isEmpty()
         ? new NodeCondition(
-            Conditions.HEALTHY,
+            NodeCondition.HEALTHY,
             "True",
             "Healthy",
             gates.isEmpty() ? "no gate is checked after release" : "no gate has kept failing")
-        : new NodeCondition(Conditions.HEALTHY, "False", "Unhealthy", causes);
+        : new NodeCondition(NodeCondition.HEALTHY, "False", "Unhealthy", causes);
   }
 
   private static PrivilegedChange change(

@@ -8,6 +8,7 @@ import io.nodeprime.model.Startup;
 import io.nodeprime.model.node.NodeView;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -31,6 +32,25 @@ public record Observation(
     Optional<String> releasedOnBoot,
     boolean delegated,
     HostState host) {
+  /**
+   * How the kubelet was started on this boot.
+   *
+   * @param flags the labels and taints that the host gave it
+   * @param adoptedAt when nodeprime was installed, if this machine was a node by then
+   */
+  public record HostState(
+      Render render, Map<Provenance.Entry, String> flags, Optional<Instant> adoptedAt) {
+    public static final HostState RENDERED = new HostState(Render.DONE, Map.of(), Optional.empty());
+
+    public enum Render {
+      DONE,
+      /** It let the kubelet of a joined node start, perhaps without our flags. */
+      TROUBLED,
+      /** None has run, which is a fault once the kubelet has. */
+      NONE
+    }
+  }
+
   /** Whether this boot's kubelet created the Node, and may have done so without our flags. */
   boolean registeredUnrendered() {
     return host.render() != HostState.Render.DONE && !isOlderThanBoot() && !predatesNodeprime();

@@ -6,7 +6,7 @@ import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.Taint;
-import io.nodeprime.model.node.KeyRecord;
+import io.nodeprime.model.node.AppliedAnnotation.KeyRecord;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.model.node.OwnedEntry;
 import io.nodeprime.model.owner.Ownership;

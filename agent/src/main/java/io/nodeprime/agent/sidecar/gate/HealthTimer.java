@@ -1,7 +1,7 @@
 package io.nodeprime.agent.sidecar.gate;
 
 import io.nodeprime.agent.sidecar.pacing.Times;
-import io.nodeprime.agent.sidecar.view.GateHealth;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.host.Clock;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.Gate;

@@ -1,9 +1,8 @@
 package io.nodeprime.agent.sidecar.pacing;
 
-import io.nodeprime.agent.sidecar.decision.ConditionReason;
 import io.nodeprime.agent.sidecar.decision.Step;
 import io.nodeprime.agent.sidecar.view.Report;
-import io.nodeprime.model.node.Conditions;
+import io.nodeprime.agent.sidecar.view.Report.ConditionReason;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import java.time.Duration;
@@ -50,7 +49,7 @@ final class Announcements {
   /** It is about health if that is bad, or is all that changed. */
   private static Action.RecordEvent eventFor(List<NodeCondition> written, Report report) {
     for (NodeCondition condition : written) {
-      if (condition.type().equals(Conditions.HEALTHY)
+      if (condition.type().equals(NodeCondition.HEALTHY)
           && (report.isUnhealthy() || written.size() == 1)) {
         return new Action.RecordEvent(
             report.isUnhealthy(), condition.reason(), condition.message());

@@ -2,9 +2,8 @@ package io.nodeprime.agent.sidecar.pacing;
 
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Observation;
-import io.nodeprime.agent.sidecar.view.GateHealth;
 import io.nodeprime.agent.sidecar.view.Report;
-import io.nodeprime.model.node.Conditions;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.NodeCondition;
 import java.time.Duration;
@@ -41,7 +40,7 @@ final class HeldTimer {
     Duration now = deadlines.now();
     troubleEnded = troubled ? now : troubleEnded;
     troubled = mayLackGrant || !report.problems().isEmpty();
-    NodeCondition held = seen.node().conditions().get(Conditions.HELD);
+    NodeCondition held = seen.node().conditions().get(NodeCondition.HELD);
     // The Node must say why before the machine goes.
     boolean possible =
         held != null

@@ -1,11 +1,11 @@
 package io.nodeprime.agent.sidecar.pacing;
 
-import io.nodeprime.agent.sidecar.decision.ConditionReason;
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Decision;
+import io.nodeprime.agent.sidecar.decision.Decision.Plan;
 import io.nodeprime.agent.sidecar.decision.Observation;
-import io.nodeprime.agent.sidecar.decision.Plan;
 import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.ConditionReason;
 import io.nodeprime.agent.sidecar.view.Report.Phase;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.nodeprime.agent.sidecar.pacing;
 
 import io.nodeprime.agent.sidecar.decision.Advice;
-import io.nodeprime.agent.sidecar.decision.Diagnostics;
+import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
+import io.nodeprime.agent.sidecar.decision.Decision.Plan;
 import io.nodeprime.agent.sidecar.decision.Observation;
-import io.nodeprime.agent.sidecar.decision.Plan;
 import io.nodeprime.agent.sidecar.decision.Step;
 import io.nodeprime.agent.sidecar.decision.Step.Kind;
 import io.nodeprime.agent.sidecar.pacing.Backoff.Failure;

@@ -1,7 +1,7 @@
 package io.nodeprime.agent.sidecar.report;
 
-import io.nodeprime.agent.sidecar.view.GateHealth;
 import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.GateStatus;

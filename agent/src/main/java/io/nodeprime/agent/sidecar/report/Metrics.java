@@ -1,8 +1,8 @@
 package io.nodeprime.agent.sidecar.report;
 
 import io.nodeprime.agent.sidecar.view.AgentVersion;
-import io.nodeprime.agent.sidecar.view.GateHealth;
 import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.model.node.GateStatus;
 import java.math.BigDecimal;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.nodeprime.agent.sidecar.report;
 
-import io.nodeprime.agent.sidecar.view.GateHealth;
 import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.ClockHistory;

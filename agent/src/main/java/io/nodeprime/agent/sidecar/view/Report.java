@@ -1,7 +1,9 @@
 package io.nodeprime.agent.sidecar.view;
 
-import io.nodeprime.model.node.Conditions;
+import io.nodeprime.model.node.AppliedAnnotation.ReleaseRecord;
 import io.nodeprime.model.node.GateStatus;
+import io.nodeprime.model.node.NodeCondition;
+import io.nodeprime.model.node.NodeCondition.Reasons;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -68,6 +70,92 @@ public record Report(
         .forEach(gate -> parts.add(gate.name() + ": " + gate.cause()));
     parts.addAll(problems);
     warnings.forEach(warning -> parts.add("warning: " + warning));
-    return String.join(Conditions.SEPARATOR, parts);
+    return String.join(NodeCondition.SEPARATOR, parts);
+  }
+
+  /**
+   * Where one gate stands on a released node.
+   *
+   * @param cause why it is not healthy, or why that is not known
+   * @param taints it has {@code afterRelease: Taint}
+   */
+  public record GateHealth(String name, State state, String cause, boolean taints) {
+    public enum State {
+      /** It has passed for {@code stableFor}. */
+      HEALTHY,
+      /** It has failed for {@code failFor}. */
+      UNHEALTHY,
+      /** Neither has lasted yet, or the agent cannot look. */
+      UNSURE;
+
+      public String title() {
+        return name().toLowerCase(Locale.ROOT);
+      }
+    }
+
+    public boolean isUnhealthy() {
+      return state == State.UNHEALTHY;
+    }
+  }
+
+  /** The states that the Node's condition tells apart. Their reasons are part of the interface. */
+  public enum ConditionReason {
+    WAITING(Phase.WAITING, Reasons.WAITING, "waiting to release the node"),
+    HELD(
+        Phase.HELD,
+        Reasons.DEADLINE_PASSED,
+        "the deadline has passed; the node is held until it is ready"),
+    RELEASED(Phase.RELEASED, Reasons.RELEASED, "released: every gate passed"),
+    RELEASED_AFTER_EDIT(
+        Phase.RELEASED,
+        Reasons.RELEASED,
+        "released without the gates that an edit took out or changed: "),
+    RELEASED_ON_TIMEOUT(
+        Phase.RELEASED, Reasons.RELEASED_ON_TIMEOUT, "released at the deadline without: "),
+    RELEASED_BY_OTHER(
+        Phase.RELEASED,
+        Reasons.RELEASED_BY_OTHER,
+        "released: someone else removed the startup taint"),
+    FORCED(
+        Phase.RELEASED,
+        Reasons.RELEASED_BY_OTHER,
+        "released: someone else removed the startup taint while the node waited for: "),
+    ADOPTED(
+        Phase.RELEASED,
+        Reasons.ADOPTED,
+        "adopted: the node joined before nodeprime, and never waited"),
+    APPLIED(Phase.RELEASED, Reasons.APPLIED, "the class is applied; it has no startup taint");
+
+    final Phase phase;
+    public final String reason;
+    final String headline;
+
+    ConditionReason(Phase phase, String reason, String headline) {
+      this.phase = phase;
+      this.reason = reason;
+      this.headline = headline;
+    }
+
+    /** For a node that is released. */
+    public static ConditionReason of(ReleaseRecord release) {
+      if (release.waived().isEmpty()) {
+        return release.adopted()
+            ? ADOPTED
+            : release.forced().isEmpty() ? RELEASED_BY_OTHER : FORCED;
+      }
+      if (!release.waived().get().isEmpty()) {
+        return RELEASED_ON_TIMEOUT;
+      }
+      return release.dropped().isEmpty() ? RELEASED : RELEASED_AFTER_EDIT;
+    }
+
+    public Report report(
+        String detail,
+        List<GateStatus> gates,
+        List<GateHealth> health,
+        List<String> problems,
+        List<String> warnings) {
+      return new Report(phase, reason, headline + detail, gates, health, problems, warnings);
+    }
   }
 }

@@ -2,9 +2,12 @@ package io.nodeprime.agent.sidecar.decision;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
+import io.nodeprime.agent.sidecar.decision.Decision.Plan;
+import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.view.AgentVersion;
-import io.nodeprime.agent.sidecar.view.GateHealth;
 import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.host.ManualClock;
 import io.nodeprime.model.DroppedTaints;
@@ -16,11 +19,11 @@ import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.WellKnown;
 import io.nodeprime.model.node.AppliedAnnotation;
-import io.nodeprime.model.node.Conditions;
+import io.nodeprime.model.node.AppliedAnnotation.Timings;
 import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.GateStatus.State;
+import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
-import io.nodeprime.model.node.Timings;
 import io.nodeprime.source.Reading;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -262,14 +265,14 @@ class DecisionCasesTest {
   void anUnhealthyGateTaintsTheNodeAndDoubtChangesNothing() {
     gateIs(GateHealth.State.UNSURE, true);
     firstBoot();
-    assertThat(node.conditions.get(Conditions.HEALTHY).status()).isEqualTo("True");
+    assertThat(node.conditions.get(NodeCondition.HEALTHY).status()).isEqualTo("True");
 
     gateIs(GateHealth.State.UNHEALTHY, true);
     expect("HEALTH", "", "Released");
     gateIs(GateHealth.State.UNSURE, true);
     expect("", "", "Released");
     assertThat(node.taints).containsExactly(GPU, Startup.UNHEALTHY_TAINT);
-    assertThat(node.conditions.get(Conditions.HEALTHY).message()).isEqualTo("g: UNHEALTHY / b");
+    assertThat(node.conditions.get(NodeCondition.HEALTHY).message()).isEqualTo("g: UNHEALTHY / b");
 
     gateIs(GateHealth.State.HEALTHY, true);
     expect("HEALTH", "", "Released");
@@ -279,17 +282,17 @@ class DecisionCasesTest {
   @Test
   void anEditThatStopsTaintingOrWatchingTakesItsMarksOff() {
     firstBoot();
-    assertThat(node.conditions).containsOnlyKeys(Conditions.READY);
+    assertThat(node.conditions).containsOnlyKeys(NodeCondition.READY);
     gateIs(GateHealth.State.UNHEALTHY, true);
     settle(State.PASSED);
 
     gateIs(GateHealth.State.UNSURE, false);
     settle(State.PASSED);
     assertThat(node.taints).containsExactly(GPU);
-    assertThat(node.conditions.get(Conditions.HEALTHY).status()).isEqualTo("False");
+    assertThat(node.conditions.get(NodeCondition.HEALTHY).status()).isEqualTo("False");
     health = List.of();
     settle(State.PASSED);
-    assertThat(node.conditions.get(Conditions.HEALTHY).status()).isEqualTo("True");
+    assertThat(node.conditions.get(NodeCondition.HEALTHY).status()).isEqualTo("True");
   }
 
   @Test
@@ -299,7 +302,7 @@ class DecisionCasesTest {
     node.created = ManualClock.BEGAN.minusSeconds(3600);
     settle(State.OVERDUE);
     assertThat(report.reason()).isEqualTo("DeadlinePassed");
-    assertThat(node.conditions).doesNotContainKey(Conditions.HELD);
+    assertThat(node.conditions).doesNotContainKey(NodeCondition.HELD);
   }
 
   private void gateIs(GateHealth.State state, boolean taints) {
@@ -355,7 +358,7 @@ class DecisionCasesTest {
                 (key, value) -> node.taints.contains(Startup.DEFAULT_TAINT) ? value : "theirs");
 
     assertThat(settle(State.PASSED)).startsWith("RELEASE SYNC SYNC");
-    assertThat(node.conditions.get(Conditions.READY).reason()).isEqualTo("Released");
+    assertThat(node.conditions.get(NodeCondition.READY).reason()).isEqualTo("Released");
   }
 
   @Test
@@ -458,9 +461,9 @@ class DecisionCasesTest {
   void anOverdueGateHoldsTheNode() {
     assertThat(settle(State.OVERDUE)).isEqualTo("SYNC");
     assertThat(report.reason()).isEqualTo("DeadlinePassed");
-    assertThat(node.conditions.get(Conditions.HELD).status()).isEqualTo("True");
+    assertThat(node.conditions.get(NodeCondition.HELD).status()).isEqualTo("True");
     assertThat(settle(State.PASSED)).isEqualTo("RELEASE REPORT");
-    assertThat(node.conditions.get(Conditions.HELD).status()).isEqualTo("False");
+    assertThat(node.conditions.get(NodeCondition.HELD).status()).isEqualTo("False");
   }
 
   @Test
@@ -506,7 +509,7 @@ class DecisionCasesTest {
   private void expect(String whileFailing, String oncePassing, String reason) {
     assertThat(settle(State.WAITING)).as("while the gate fails").isEqualTo(whileFailing);
     assertThat(settle(State.PASSED)).as("once it passes").isEqualTo(oncePassing);
-    assertThat(node.conditions.get(Conditions.READY).reason()).isEqualTo(reason);
+    assertThat(node.conditions.get(NodeCondition.READY).reason()).isEqualTo(reason);
   }
 
   /** Takes steps until none is left, and returns their kinds. */

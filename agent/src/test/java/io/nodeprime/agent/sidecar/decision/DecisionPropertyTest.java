@@ -2,6 +2,8 @@ package io.nodeprime.agent.sidecar.decision;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
+import io.nodeprime.agent.sidecar.decision.Decision.Plan;
 import io.nodeprime.agent.sidecar.view.Report.Phase;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;

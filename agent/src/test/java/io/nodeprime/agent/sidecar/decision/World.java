@@ -1,5 +1,8 @@
 package io.nodeprime.agent.sidecar.decision;
 
+import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
+import io.nodeprime.agent.sidecar.decision.Decision.Plan;
+import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.model.Check;
 import io.nodeprime.model.DroppedTaints;

@@ -2,8 +2,8 @@ package io.nodeprime.agent.sidecar.gate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nodeprime.agent.sidecar.view.GateHealth;
-import io.nodeprime.agent.sidecar.view.GateHealth.State;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth.State;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.host.ManualClock;
 import io.nodeprime.model.node.NodeCondition;

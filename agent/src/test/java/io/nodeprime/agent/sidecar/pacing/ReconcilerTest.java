@@ -3,12 +3,12 @@ package io.nodeprime.agent.sidecar.pacing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.agent.sidecar.decision.Deadlines;
-import io.nodeprime.agent.sidecar.decision.HostState;
 import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.decision.Step.Kind;
 import io.nodeprime.agent.sidecar.pacing.Reconciler.Pass;
-import io.nodeprime.agent.sidecar.view.GateHealth;
 import io.nodeprime.agent.sidecar.view.Protection;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.agent.sidecar.view.Report.Phase;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.host.ManualClock;

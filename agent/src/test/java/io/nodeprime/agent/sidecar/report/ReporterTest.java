@@ -2,9 +2,9 @@ package io.nodeprime.agent.sidecar.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nodeprime.agent.sidecar.decision.ConditionReason;
-import io.nodeprime.agent.sidecar.view.GateHealth;
 import io.nodeprime.agent.sidecar.view.Report;
+import io.nodeprime.agent.sidecar.view.Report.ConditionReason;
+import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.document.Json;
 import io.nodeprime.host.ClockHistory;
 import io.nodeprime.host.ManualClock;

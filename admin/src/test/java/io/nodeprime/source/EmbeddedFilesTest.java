@@ -6,6 +6,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.junit.jupiter.api.Named.named;
 
 import io.nodeprime.cli.Cli;
+import io.nodeprime.document.Json;
 import io.nodeprime.model.MachineClass;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -49,6 +50,17 @@ class EmbeddedFilesTest {
                 + "}"),
         named("a script", SCRIPT),
         named("MIME", MIME),
+        named(
+            "MIME inside MIME whose boundary starts the same",
+            "Content-Type: multipart/mixed; boundary=a\n\n--a\nX-Note: first\n"
+                + MIME.replace("--b", "--ab").replace("=b", "=ab")
+                + "--a--\n"),
+        named(
+            "MIME with CRLF in a Secret's stringData",
+            object(
+                "v1",
+                "Secret",
+                "stringData: {userData: " + Json.compact(MIME.replace("\n", "\r\n")) + "}")),
         named(
             "Butane",
             "variant: flatcar\nstorage:\n  files:\n  - path: /etc/nodeprime/class.yaml\n    contents:\n      inline: |\n"

@@ -4,6 +4,7 @@ import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
@@ -13,10 +14,10 @@ final class DecodedText {
   static final int END = -1;
 
   /** Files joined with cat have this mark at the start of each part. */
-  static final char BOM = '\uFEFF';
+  private static final char BOM = '\uFEFF';
 
   private final String name;
-  private final YamlUnicodeReader reader;
+  private final Reader reader;
   private final char[] buffer = new char[1 << 13];
   private int position;
   private int filled;
@@ -24,9 +25,15 @@ final class DecodedText {
   private int lines;
   private boolean atLineStart = true;
 
-  DecodedText(String name, InputStream in) {
+  DecodedText(String name, Reader reader) throws IOException {
     this.name = name;
-    reader = new YamlUnicodeReader(in);
+    this.reader = reader;
+    skipMark();
+  }
+
+  /** UTF-8, unless a byte order mark says otherwise. */
+  static DecodedText of(String name, InputStream in) throws IOException {
+    return new DecodedText(name, new YamlUnicodeReader(in));
   }
 
   /** The next character, or {@link #END}. */
@@ -42,10 +49,14 @@ final class DecodedText {
       return c;
     }
     lines++;
+    skipMark();
+    return '\n';
+  }
+
+  private void skipMark() throws IOException {
     if (peek(0) == BOM) {
       position++;
     }
-    return '\n';
   }
 
   /** A character a few places ahead, as it is in the file, or {@link #END}. */
@@ -90,12 +101,11 @@ final class DecodedText {
     } catch (CharacterCodingException badBytes) {
       // The buffer holds what came before them, and then zeros.
       int line = lines + (int) (new String(buffer) + ' ').lines().count();
+      Object encoding = reader instanceof YamlUnicodeReader bytes ? bytes.getEncoding() : "Unicode";
       throw new BadInputException(
           new Location(name, line, 0),
           "",
-          "the text is not valid "
-              + reader.getEncoding()
-              + "; save the file as UTF-8, uncompressed");
+          "the text is not valid " + encoding + "; save the file as UTF-8, uncompressed");
     }
     DocumentStream.requireReadableSize(Location.of(name), total);
     return true;

@@ -1,15 +1,12 @@
 package io.nodeprime.document;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParseException;
-import com.fasterxml.jackson.core.JsonParser;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problems;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Reader;
 import java.io.UncheckedIOException;
-import java.util.Optional;
 
 /**
  * Reads YAML or JSON that is too large to hold, such as every pod of a cluster. Each document is
@@ -22,10 +19,8 @@ public final class DocumentStream {
   /** Aliases let a small file stand for a huge one, whose values a reader may have to visit. */
   private static final long MAX_ALIASED = 20_000_000;
 
-  /** Jackson notices the end of cut-off text at most this far before it: the longest number. */
-  private static final int LAST_TOKEN = 1000;
-
-  private static final JsonFactory JSON = new JsonFactory();
+  /** So much of a document is read ahead, as the head for {@link DocumentParser}. */
+  private static final int HEAD = 1 << 20;
 
   /** Takes what is read. */
   public interface Receiver {
@@ -45,6 +40,23 @@ public final class DocumentStream {
     void unreadable(BadInputException failure, String text);
   }
 
+  /**
+   * A stream of documents is past a limit. Unlike a fault in one document, this ends the reading at
+   * once.
+   */
+  public static final class TooLargeException extends RuntimeException {
+    private final Location location;
+
+    public TooLargeException(Location location, String cause) {
+      super(cause);
+      this.location = location;
+    }
+
+    public BadInputException asBadInput() {
+      return new BadInputException(location, "", String.valueOf(getMessage()));
+    }
+  }
+
   private final Problems warnings;
   private final Receiver receiver;
   private long aliased;
@@ -62,7 +74,7 @@ public final class DocumentStream {
    */
   public static void read(String name, InputStream in, Problems warnings, Receiver receiver)
       throws IOException {
-    DecodedText text = new DecodedText(name, in);
+    DecodedText text = DecodedText.of(name, in);
     DocumentStream stream = new DocumentStream(warnings, receiver);
     try {
       while (text.peek(0) != DecodedText.END) {
@@ -85,58 +97,12 @@ public final class DocumentStream {
 
   private void read(DocumentText document) {
     try {
-      parse(document, new TreeBuilder(warnings, new Sink(document)));
+      document.parser.parse(document, new TreeBuilder(warnings, new Sink(document)));
     } catch (BadInputException failure) {
-      if (!document.isWhole()) {
+      if (!document.parser.whole()) {
         throw failure;
       }
-      receiver.unreadable(failure, document.head());
-    }
-  }
-
-  /** A stream cannot be read twice, so its head decides between JSON and YAML. */
-  private static void parse(DocumentText document, TreeBuilder tree) {
-    Origin origin = document.origin();
-    String head = document.head();
-    Optional<IOException> notJson = Optional.empty();
-    if (YamlReader.startsLikeJson(head)) {
-      notJson = jsonFault(document);
-      if (notJson.isEmpty()) {
-        parseJson(document, tree);
-        return;
-      }
-    }
-    try {
-      YamlEvents.read(origin, document, head, tree);
-    } catch (BadInputException notYaml) {
-      throw notJson.flatMap(fault -> YamlReader.brokenJson(origin, head, fault)).orElse(notYaml);
-    }
-  }
-
-  private static Optional<IOException> jsonFault(DocumentText document) {
-    try (JsonParser parser = JSON.createParser(document.head())) {
-      while (parser.nextToken() != null) {
-        parser.skipChildren();
-      }
-      return Optional.empty();
-    } catch (IOException fault) {
-      boolean onlyCutOff =
-          !document.isWhole()
-              && fault instanceof JsonParseException syntax
-              && syntax.getLocation().getCharOffset() >= document.head().length() - LAST_TOKEN;
-      return onlyCutOff ? Optional.empty() : Optional.of(fault);
-    }
-  }
-
-  private static void parseJson(DocumentText document, TreeBuilder tree) {
-    Origin origin = document.origin();
-    try {
-      Tokens.read(origin, JSON.createParser(document), tree);
-    } catch (JsonParseException syntax) {
-      throw YamlReader.notJson(origin, syntax);
-    } catch (IOException pastJacksonsLimits) {
-      throw new BadInputException(
-          Location.of(origin.name()), "", "a key or value is too long; leave that object out");
+      receiver.unreadable(failure, document.parser.head());
     }
   }
 
@@ -174,6 +140,87 @@ public final class DocumentStream {
             "the file's aliases stand for more than %d keys and values; keep only what is needed"
                 .formatted(MAX_ALIASED));
       }
+    }
+  }
+
+  /**
+   * The text of a stream up to its next {@code ---} line. YAML allows such a line nowhere but
+   * between documents, so each of these can be parsed alone, and one that is broken does not hide
+   * the rest.
+   */
+  private static final class DocumentText extends Reader {
+    private final DecodedText text;
+    private final DocumentParser parser;
+
+    private int headRead;
+    private boolean started;
+    private boolean afterDirective;
+    private long objectLength;
+
+    DocumentText(String name, DecodedText text) throws IOException {
+      this.text = text;
+      int linesBefore = text.lines();
+      StringBuilder start = new StringBuilder();
+      int c = 0;
+      while (start.length() < HEAD && (c = next()) != DecodedText.END) {
+        start.append((char) c);
+      }
+      parser = new DocumentParser(name, linesBefore, start.toString(), c == DecodedText.END);
+    }
+
+    /** Says that what was read so far has been handed on, and takes up no memory here. */
+    void objectEnded() {
+      objectLength = 0;
+    }
+
+    @Override
+    public int read(char[] into, int offset, int length) {
+      String head = parser.head();
+      int count = Math.min(length, head.length() - headRead);
+      head.getChars(headRead, headRead + count, into, offset);
+      headRead += count;
+      try {
+        int c;
+        while (!parser.whole() && count < length && (c = next()) != DecodedText.END) {
+          into[offset + count++] = (char) c;
+        }
+      } catch (IOException failure) {
+        // The parsers would report a checked one as a syntax error.
+        throw new UncheckedIOException(failure);
+      }
+      objectLength += count;
+      if (objectLength > YamlReader.MAX_BYTES) {
+        throw new TooLargeException(
+            new Location(parser.file(), text.lines() + 1, 0),
+            "one object is larger than %d MiB; leave it out".formatted(YamlReader.MAX_BYTES >> 20));
+      }
+      return count == 0 && length > 0 ? -1 : count;
+    }
+
+    /** The stream stays open for the next document. */
+    @Override
+    public void close() {}
+
+    private int next() throws IOException {
+      if (text.atLineStart()) {
+        if (atMarker()) {
+          // A directive such as %YAML belongs to the document after it.
+          if (started && !afterDirective) {
+            return DecodedText.END;
+          }
+          afterDirective = false;
+        }
+        afterDirective |= text.peek(0) == '%';
+      }
+      started = true;
+      return text.next();
+    }
+
+    private boolean atMarker() throws IOException {
+      return text.peek(0) == '-'
+          && text.peek(1) == '-'
+          && text.peek(2) == '-'
+          && text.peek(3) <= ' ';
     }
   }
 }

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
-import io.nodeprime.problem.BadInputException;
 import java.io.IOException;
+import java.io.StringReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -16,21 +16,30 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON that programs exchange. {@link YamlReader} reads the JSON that people write. */
+/**
+ * The JSON that programs exchange. {@link YamlReader} reads the JSON that people write. Jackson's
+ * data binding is left out because it would cost every node start-up time and memory.
+ */
 public final class Json {
   private static final JsonFactory FACTORY = new JsonFactory();
   private static final Pattern LITERAL =
       Pattern.compile("true|false|-?(?:0|[1-9]\\d*)(?:\\.\\d+)?(?:[eE][-+]?\\d+)?");
+
+  /** How one format writes a scalar. */
+  interface ScalarWriter {
+    void write(Value.Scalar scalar) throws IOException;
+  }
 
   private Json() {}
 
   /** Returns {@code Scalar.NULL} unless the text is exactly one JSON value. */
   public static Value read(String text) {
     try {
-      List<Value> found =
-          Tokens.read(new Origin("", 0), FACTORY.createParser(text), TreeBuilder.lenient());
-      return found.size() == 1 ? found.get(0) : Value.Scalar.NULL;
-    } catch (IOException | BadInputException notJson) {
+      JsonStream values = new JsonStream(new StringReader(text), List.of());
+      Value first = values.next().orElse(Value.Scalar.NULL);
+      return values.next().isEmpty() ? first : Value.Scalar.NULL;
+    } catch (IOException notJson) {
+
       return Value.Scalar.NULL;
     }
   }
@@ -93,7 +102,7 @@ public final class Json {
 
   private static void writeValue(Object value, JsonGenerator json) {
     try {
-      Tokens.write(Value.of(value), json, scalar -> writeScalar(scalar, json));
+      generate(Value.of(value), json, scalar -> writeScalar(scalar, json));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
@@ -106,6 +115,26 @@ public final class Json {
       json.writeRawValue(scalar.text());
     } else {
       json.writeString(scalar.text());
+    }
+  }
+
+  /** Walks a value for a generator of JSON or of YAML. */
+  static void generate(Value value, JsonGenerator out, ScalarWriter scalars) throws IOException {
+    if (value instanceof Value.Scalar scalar) {
+      scalars.write(scalar);
+    } else if (value instanceof Value.Sequence list) {
+      out.writeStartArray();
+      for (Value item : list.items()) {
+        generate(item, out, scalars);
+      }
+      out.writeEndArray();
+    } else {
+      out.writeStartObject();
+      for (Map.Entry<String, Value> entry : value.map().entrySet()) {
+        out.writeFieldName(entry.getKey());
+        generate(entry.getValue(), out, scalars);
+      }
+      out.writeEndObject();
     }
   }
 }

@@ -7,23 +7,31 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
- * A MIME message, or one part of it, as typed.
+ * A MIME message, or one part of it, as typed. It is split where Python's parser splits it, since
+ * cloud-init uses that.
  *
  * @param gap the blank line after the headers, or nothing if it was left out
  */
 public record MimePart(String headers, String gap, String body) {
   /**
-   * As in Python's parser, which cloud-init uses, the first line that is no header starts the body.
-   * The first line of a NodeConfig would pass for a header, but is never meant as one.
+   * The first line that is no header starts the body. The first line of a NodeConfig would pass for
+   * a header, but is never meant as one.
    */
   private static final Pattern HEADERS =
       Pattern.compile("(?d)(?:(?!apiVersion:|kind:)(?:From |[!-9;-~]+:|[ \\t]).*\n)*+");
 
   private static final Pattern BOUNDARY =
       Pattern.compile("(?i)\\bboundary\\s*=\\s*(?:\"([^\"]+)\"|([^\\s;]+))");
+
+  /**
+   * The body of a multipart, cut at its boundary lines.
+   *
+   * @param parts each with the line end before the next boundary; some may be blank
+   * @param epilogue what follows the closing boundary, starting with that line's end
+   */
+  public record Split(String preamble, List<String> parts, String epilogue) {}
 
   public static MimePart parse(String text) {
     Matcher found = HEADERS.matcher(text);
@@ -38,15 +46,20 @@ public record MimePart(String headers, String gap, String body) {
     return message.header("MIME-Version").or(() -> message.header("Content-Type")).isPresent();
   }
 
-  /** The parts of a multipart, each with the line end before its boundary. */
-  public List<MimePart> parts() {
-    return boundary().stream()
-        .flatMap(
-            boundary ->
-                Stream.of(body.split("(?md)^--" + Pattern.quote(boundary) + ".*\n?", -1)).skip(1))
-        .filter(text -> !text.isBlank())
-        .map(MimePart::parse)
-        .toList();
+  /** Empty unless this is a multipart that names its boundary. Its closing line may be missing. */
+  public Optional<Split> split() {
+    if (!isMultipart() || boundary().isEmpty()) {
+      return Optional.empty();
+    }
+    String delimiter = "(?md)^--" + Pattern.quote(boundary().get());
+    // The example in the documentation of AWS's CDK has a stray backslash after the closing line.
+    String[] halves = body.split(delimiter + "--[ \\t\\\\]*$", 2);
+    List<String> pieces = List.of(halves[0].split(delimiter + "[ \\t]*(?:\n|\\z)", -1));
+    return Optional.of(
+        new Split(
+            pieces.get(0),
+            pieces.subList(1, pieces.size()),
+            halves.length == 2 ? halves[1] : "\n"));
   }
 
   public String text() {

@@ -7,14 +7,16 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
 final class SyntaxErrors {
   private SyntaxErrors() {}
 
-  /** The text is what the parser was given, or the start of that. */
-  static String explain(MarkedYAMLException failure, String text, Origin origin) {
+  /**
+   * The text is what the parser was given, or the start of that, after so many lines of its file.
+   */
+  static String explain(MarkedYAMLException failure, String text, int linesBefore) {
     String problem = String.valueOf(failure.getProblem());
     String context = String.valueOf(failure.getContext());
     int number = failure.getProblemMark().getLine();
     String line = line(text, number);
     Mark opening = failure.getContextMark();
-    String from = opening == null ? "" : " on line " + origin.at(opening.getLine() + 1, 0).line();
+    String from = opening == null ? "" : " on line " + (linesBefore + opening.getLine() + 1);
     String indent = line.substring(0, line.length() - line.stripLeading().length());
     if (problem.contains("(TAB)") || !indent.replace(" ", "").isEmpty()) {
       return "YAML does not allow a tab here; use spaces";

@@ -71,10 +71,8 @@ final class TreeBuilder {
 
   private long anchoredCharacters;
 
-  /** Where a duplicate key is reported if it is no error. */
+  /** Gets a warning for each duplicate key. If null, a duplicate key is an error. */
   private final @Nullable Problems warnings;
-
-  private boolean bounded = true;
 
   private boolean wholeCharacters;
 
@@ -91,24 +89,10 @@ final class TreeBuilder {
     this.sink = sink;
   }
 
-  /** For what a program wrote: any size will do, and the last of two equal keys counts. */
-  static TreeBuilder lenient() {
-    TreeBuilder tree = new TreeBuilder(new Problems(), MAX_NODES);
-    tree.bounded = false;
-    return tree;
-  }
-
   /** Also refuses half of a surrogate pair, which an escape can name but no file can hold. */
   TreeBuilder withWholeCharacters() {
     wholeCharacters = true;
     return this;
-  }
-
-  /** An empty builder with the same rules, for a second try at the same text. */
-  TreeBuilder restarted() {
-    TreeBuilder tree = new TreeBuilder(warnings, maxNodes);
-    tree.wholeCharacters = wholeCharacters;
-    return tree;
   }
 
   void scalar(Scalar scalar, @Nullable String anchor) {
@@ -184,7 +168,7 @@ final class TreeBuilder {
       throw new BadInputException(
           location, "", "nested more than " + MAX_DEPTH + " levels deep; flatten it");
     }
-    if (bounded && (nodes > maxNodes || characters > YamlReader.MAX_BYTES)) {
+    if (nodes > maxNodes || characters > YamlReader.MAX_BYTES) {
       String limit =
           nodes > maxNodes ? maxNodes + " keys and values" : (YamlReader.MAX_BYTES >> 20) + " MiB";
       String message =

@@ -1,7 +1,5 @@
 package io.nodeprime.document;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParseException;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problems;
@@ -9,13 +7,12 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class YamlReader {
   static final int MAX_BYTES = 32 * 1024 * 1024;
-
-  private static final Pattern QUOTED_KEY = Pattern.compile("[\\s\\[]*+\\{\\s*+\"");
 
   private YamlReader() {}
 
@@ -39,7 +34,7 @@ public final class YamlReader {
    * for half of a character is refused, since we could only write it out again as {@code ?}.
    */
   public static List<Value> parse(String name, String text) {
-    return read(name, text, false, tree(null).withWholeCharacters());
+    return read(name, text, tree(null).withWholeCharacters());
   }
 
   /**
@@ -47,7 +42,7 @@ public final class YamlReader {
    * duplicate is only a warning.
    */
   public static List<Value> parse(String name, String text, @Nullable Problems warnings) {
-    return read(name, text, false, tree(warnings));
+    return read(name, text, tree(warnings));
   }
 
   /**
@@ -55,74 +50,23 @@ public final class YamlReader {
    * than this.
    */
   public static List<Value> parseSmall(String name, String text, int maxNodes) {
-    return read(name, text, false, new TreeBuilder(null, maxNodes));
-  }
-
-  /**
-   * Reads a file of our own that has no anchors, such as the schema. Jackson's YAML parser is
-   * enough for that, since nobody needs to know how a value was quoted. The message of a failure
-   * quotes none of the text.
-   */
-  public static List<Value> parseGenerated(String name, String text) {
-    return read(name, text, true, tree(null));
+    return read(name, text, new TreeBuilder(null, maxNodes));
   }
 
   private static TreeBuilder tree(@Nullable Problems warnings) {
     return new TreeBuilder(warnings, TreeBuilder.MAX_NODES);
   }
 
-  /**
-   * JSON is tried first, as a YAML 1.1 parser refuses some of it: tabs, {@code \/}, objects in a
-   * row.
-   */
-  private static List<Value> read(String name, String given, boolean generated, TreeBuilder tree) {
+  private static List<Value> read(String name, String given, TreeBuilder tree) {
     String text = normalize(given);
-    Origin origin = new Origin(name, 0);
-    Optional<BadInputException> brokenJson = Optional.empty();
-    if (startsLikeJson(text)) {
-      try {
-        return withoutEmpty(Tokens.read(origin, new JsonFactory().createParser(text), tree));
-      } catch (IOException notJson) {
-        brokenJson = brokenJson(origin, text, notJson);
-      }
-    }
-    try {
-      return withoutEmpty(
-          generated
-              ? YamlEvents.readByJackson(origin, text)
-              : YamlEvents.read(origin, new StringReader(text), text, tree.restarted()));
-    } catch (BadInputException notYaml) {
-      throw brokenJson.orElse(notYaml);
-    }
-  }
-
-  static boolean startsLikeJson(String text) {
-    String start = text.stripLeading();
-    return start.startsWith("{") || start.startsWith("[");
-  }
-
-  /** The error for text that is neither JSON nor YAML, if it was meant as JSON. */
-  static Optional<BadInputException> brokenJson(Origin origin, String text, IOException fault) {
-    boolean meantAsJson = QUOTED_KEY.matcher(text).lookingAt() && !text.contains("\n---");
-    return meantAsJson && fault instanceof JsonParseException syntax
-        ? Optional.of(notJson(origin, syntax))
-        : Optional.empty();
-  }
-
-  static BadInputException notJson(Origin origin, JsonParseException syntax) {
-    return new BadInputException(
-        Tokens.locate(origin, syntax.getLocation()),
-        "",
-        "not valid JSON; check the commas, quotes and brackets here, and that nothing is cut off");
-  }
-
-  private static List<Value> withoutEmpty(List<Value> documents) {
+    new DocumentParser(name, 0, text, true).parse(new StringReader(text), tree);
+    List<Value> documents = tree.documents();
     documents.removeIf(
         each -> each.isNull() || (each instanceof Value.Mapping && each.map().isEmpty()));
     return documents;
   }
 
-  /** The decoded text of a file, with no byte order mark and LF line ends. */
+  /** The {@link #decode decoded} text of a file. */
   public static String text(Path file) {
     return decode(file.toString(), bytes(file));
   }
@@ -134,11 +78,6 @@ public final class YamlReader {
     } catch (IOException failure) {
       throw unreadable(file.toString(), failure);
     }
-  }
-
-  /** The decoded text of a stream, with no byte order mark and LF line ends. */
-  public static String text(String name, InputStream in) {
-    return decode(name, bytes(name, in));
   }
 
   /** The bytes of a stream that is not too large to read. */
@@ -157,17 +96,22 @@ public final class YamlReader {
     }
   }
 
-  private static String decode(String name, byte[] bytes) {
+  /** The text of these bytes, with no byte order mark and LF line ends. */
+  public static String decode(String name, byte[] bytes) {
     try {
-      return new DecodedText(name, new ByteArrayInputStream(bytes)).rest();
+      return DecodedText.of(name, new ByteArrayInputStream(bytes)).rest();
     } catch (IOException failure) {
       throw unreadable(name, failure);
     }
   }
 
-  /** Text that was never a file, made to look like that of {@link #text}. */
+  /** As {@link #decode}, for text that comes from inside another document. */
   public static String normalize(String text) {
-    return text.replaceAll("\\r\\n?", "\n").replaceAll("(?md)^" + DecodedText.BOM, "");
+    try {
+      return new DecodedText("", new StringReader(text)).rest();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   public static BadInputException unreadable(String name, IOException failure) {

@@ -44,7 +44,7 @@ public final class YamlWriter {
   private static String write(Object document, boolean quoted) {
     StringWriter text = new StringWriter();
     try (YAMLGenerator yaml = FACTORY.createGenerator(text)) {
-      Tokens.write(Value.of(document), yaml, scalar -> write(scalar, yaml, quoted));
+      Json.generate(Value.of(document), yaml, scalar -> write(scalar, yaml, quoted));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }

@@ -1,8 +1,9 @@
 package io.nodeprime.host;
 
+import io.nodeprime.document.YamlReader;
 import io.nodeprime.host.EnvironmentFile.Assignment;
+import io.nodeprime.problem.BadInputException;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -66,10 +67,13 @@ public record Settings(Map<String, String> values) {
     if (Files.notExists(file) || Files.isDirectory(file)) {
       return;
     }
-    byte[] bytes = Files.readAllBytes(file);
-    boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe;
-    String text = new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8);
-    for (Assignment assignment : EnvironmentFile.parse(text.replace("\ufeff", ""))) {
+    String text;
+    try {
+      text = YamlReader.decode(file.toString(), Files.readAllBytes(file));
+    } catch (BadInputException notText) {
+      throw new IOException(notText.getMessage(), notText);
+    }
+    for (Assignment assignment : EnvironmentFile.parse(text)) {
       String name = assignment.name();
       name = name.startsWith("export ") ? name.substring("export ".length()).trim() : name;
       if (name.startsWith(PREFIX)) {

@@ -28,6 +28,15 @@ public final class Subprocess {
    */
   private static final long POLL_MILLIS = 20;
 
+  /** How a program ended, with the start of its standard output and of its standard error. */
+  public record ProcessResult(int status, String out, String err) {
+    /** The last line that it printed, preferring standard error; empty if it printed nothing. */
+    public String lastLine() {
+      String text = (err.isBlank() ? out : err).strip();
+      return text.substring(text.lastIndexOf('\n') + 1).strip();
+    }
+  }
+
   /** The program was killed at its limit, though one that is stuck in the kernel lives on. */
   public static final class TimedOut extends IOException {
     private final transient Process process;

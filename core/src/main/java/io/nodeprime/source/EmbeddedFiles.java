@@ -3,7 +3,6 @@ package io.nodeprime.source;
 import static io.nodeprime.source.pool.UserDataPart.decoded;
 
 import io.nodeprime.document.Jinja;
-import io.nodeprime.document.MimePart;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.host.Settings;
@@ -95,7 +94,7 @@ final class EmbeddedFiles {
       content.ifPresent(text -> found.put(node.string("path"), decoded(text)));
       incomplete |= content.isEmpty();
     } else if (node instanceof Value.Scalar scalar) {
-      searchText(decoded(scalar.text()), depth + 1);
+      UserDataPart.of(scalar.text()).forEach(part -> searchText(part.text(), depth + 1));
     } else {
       node.list().forEach(item -> search(item, depth));
       Map<String, Value> fields = node.map();
@@ -108,23 +107,9 @@ final class EmbeddedFiles {
   private void searchText(String text, int depth) {
     String start = text.stripLeading();
     generated |= text.contains(Settings.USER_DATA_FILE);
-    if (depth > DEEPEST) {
+    if (depth > DEEPEST || UserDataPart.isMime(text)) {
+      // Wrapped too deeply to follow.
       incomplete = true;
-    } else if (isUserData(start) && MimePart.looksLike(start)) {
-      MimePart message = MimePart.parse(start);
-      if (message.isMultipart()) {
-        message
-            .parts()
-            .forEach(
-                part ->
-                    searchText(
-                        part.isMultipart()
-                            ? "MIME-Version: 1.0\n" + part.text()
-                            : decoded(part.body()),
-                        depth + 1));
-      } else {
-        searchText(decoded(message.body()), depth + 1);
-      }
     } else if (text.contains(STEM)) {
       int before = found.size();
       if (!start.startsWith("#!") && !start.startsWith("#cloud-boothook")) {

@@ -98,7 +98,9 @@ public final class Sources {
 
   private SourceFile stdin() {
     if (stdin == null) {
-      stdin = new SourceFile("<stdin>", YamlReader.text("<stdin>", System.in));
+      stdin =
+          new SourceFile(
+              "<stdin>", YamlReader.decode("<stdin>", YamlReader.bytes("<stdin>", System.in)));
     }
     return stdin;
   }

@@ -113,12 +113,11 @@ class YamlReaderTest {
   }
 
   @Test
-  void generatedYamlKeepsTextAsTypedAndResolvesAliases() {
-    Value read =
-        YamlReader.parseGenerated("f", "a: &x {token: 0123, on: yes}\r\nb: *x\nc:\n").get(0);
+  void textStaysAsTypedAndAnErrorQuotesNoneOfIt() {
+    Value read = YamlReader.parse("f", "a: &x {token: 0123, on: yes}\r\nb: *x\nc:\n").get(0);
     assertThat(read.stringMap("b")).isEqualTo(Map.of("token", "0123", "on", "yes"));
     assertThat(read.has("c")).isFalse();
-    assertThatThrownBy(() -> YamlReader.parseGenerated("f", "a: b\ntoken: s3cret: x\n"))
+    assertThatThrownBy(() -> YamlReader.parse("f", "a: b\ntoken: s3cret: x\n"))
         .hasMessageStartingWith("f:2:")
         .hasMessageNotContaining("s3cret");
   }
@@ -139,7 +138,8 @@ class YamlReaderTest {
   }
 
   private static List<Value> read(byte[] bytes) {
-    return YamlReader.parse("f", YamlReader.text("f", new ByteArrayInputStream(bytes)));
+    return YamlReader.parse(
+        "f", YamlReader.decode("f", YamlReader.bytes("f", new ByteArrayInputStream(bytes))));
   }
 
   private static String json(List<Value> documents) {

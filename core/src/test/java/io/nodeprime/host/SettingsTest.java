@@ -1,9 +1,11 @@
 package io.nodeprime.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -45,5 +47,17 @@ class SettingsTest {
         Charset.forName(charset));
 
     assertThat(Settings.read(root, Map.of()).get(Settings.CLASS)).contains("gpu");
+  }
+
+  @Test
+  void aFileInALegacyCodePageIsRefusedByItsLine() throws IOException {
+    Root root = new Root(directory);
+    Files.createDirectories(root.resolve(Settings.DIRECTORY));
+    Files.writeString(
+        root.resolve(Settings.FILE), "NODEPRIME_A=b\n# café\n", StandardCharsets.ISO_8859_1);
+
+    assertThatThrownBy(() -> Settings.read(root, Map.of()))
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("settings.env:2: the text is not valid UTF-8");
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.nodeprime.host.Subprocess.ProcessResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.nodeprime.login;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nodeprime.host.ProcessResult;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Subprocess;
+import io.nodeprime.host.Subprocess.ProcessResult;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

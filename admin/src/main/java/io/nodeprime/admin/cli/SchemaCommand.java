@@ -2,7 +2,6 @@ package io.nodeprime.admin.cli;
 
 import io.nodeprime.cli.Exit;
 import io.nodeprime.source.spec.Schema;
-import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -13,7 +12,7 @@ final class SchemaCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     spec.commandLine().getOut().println(Schema.json());
     return Exit.DONE;
   }

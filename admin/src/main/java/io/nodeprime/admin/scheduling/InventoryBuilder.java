@@ -1,6 +1,6 @@
 package io.nodeprime.admin.scheduling;
 
-import io.nodeprime.document.TooLargeException;
+import io.nodeprime.document.DocumentStream.TooLargeException;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problem;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.nodeprime.admin.scheduling;
 
 import io.nodeprime.document.DocumentStream;
+import io.nodeprime.document.DocumentStream.TooLargeException;
 import io.nodeprime.document.Field;
-import io.nodeprime.document.TooLargeException;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.problem.BadInputException;

@@ -13,8 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** MIME multipart user data: the user's parts, and then our {@link Boothook}. */
@@ -88,33 +86,28 @@ final class Multipart {
    * its closing line: cloud-init does without one, but Karpenter and nodeadm do not.
    */
   private Optional<MimePart> rebuilt(MimePart message, int firstLine, List<MimePart> more) {
-    String boundary = message.boundary().orElseThrow(() -> notMultipart(firstLine));
-    String delimiter = "(?md)^--" + Pattern.quote(boundary);
-    // The example in the documentation of AWS's CDK has a stray backslash after this line.
-    Matcher end = Pattern.compile(delimiter + "--[ \\t\\\\]*$").matcher(message.body());
-    boolean closed = end.find();
-    String[] pieces =
-        (closed ? message.body().substring(0, end.start()) : message.body())
-            .split(delimiter + "[ \\t]*\n", -1);
-    if (pieces.length == 1 && !pieces[0].isBlank()) {
+    MimePart.Split split = message.split().orElseThrow(() -> notMultipart(firstLine));
+    String boundary = message.boundary().orElseThrow();
+    if (split.parts().isEmpty() && !split.preamble().isBlank()) {
       throw new BadInputException(
           new Location(file, firstLine, 0),
           "",
           "cloud-init would find no part here; start each with the line --" + boundary);
     }
     List<MimePart> parts = new ArrayList<>();
-    int line = firstLine + lineEnds(message.headers() + message.gap());
-    for (int i = 1; i < pieces.length; i++) {
-      line += lineEnds(pieces[i - 1]) + 1;
-      if (!pieces[i].isBlank()) {
-        kept(MimePart.parse(pieces[i]), line).ifPresent(parts::add);
+    int line = firstLine + lineEnds(message.headers() + message.gap() + split.preamble()) + 1;
+    for (String part : split.parts()) {
+      if (!part.isBlank()) {
+        kept(MimePart.parse(part), line).ifPresent(parts::add);
       }
+      line += lineEnds(part) + 1;
     }
     parts.addAll(more);
-    String closing = "--" + boundary + "--" + (closed ? message.body().substring(end.end()) : "\n");
-    String body = pieces[0] + joined(parts, boundary) + closing;
+    String body =
+        split.preamble() + joined(parts, boundary) + "--" + boundary + "--" + split.epilogue();
+
     // Straight after the headers, a first boundary with a colon in it would pass for one more.
-    String gap = pieces.length == 1 ? "\n" : message.gap();
+    String gap = split.parts().isEmpty() ? "\n" : message.gap();
     return parts.isEmpty()
         ? Optional.empty()
         : Optional.of(new MimePart(message.headers(), gap, body));

@@ -11,11 +11,10 @@ import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.source.SourceFile;
 import io.nodeprime.source.Sources;
+import io.nodeprime.source.pool.UserDataPart;
 import io.nodeprime.template.Templates;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -26,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
 /** User data for cloud-init or Ignition that gives a machine its class. */
@@ -188,8 +186,8 @@ public final class UserData {
 
   /** Decodes a user's data. A carriage return inside a line would silently become a line end. */
   public static SourceFile decode(String name, byte[] given) {
-    byte[] bytes = gunzip(name, given);
-    String text = YamlReader.text(name, new ByteArrayInputStream(bytes));
+    byte[] bytes = UserDataPart.gunzip(name, given);
+    String text = YamlReader.decode(name, bytes);
     String raw = new String(bytes, StandardCharsets.ISO_8859_1).replace("\r\n", "\n");
     int at = raw.indexOf('\r');
     boolean wide = raw.indexOf('\0') >= 0;
@@ -200,18 +198,6 @@ public final class UserData {
           "this line holds a carriage return, which would become a line end; write it as \\r");
     }
     return new SourceFile(name, text);
-  }
-
-  private static byte[] gunzip(String name, byte[] bytes) {
-    if (bytes.length < 2 || bytes[0] != 0x1f || bytes[1] != (byte) 0x8b) {
-      return bytes;
-    }
-    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
-      return YamlReader.bytes(name, in);
-    } catch (IOException damaged) {
-      throw new BadInputException(
-          Location.of(name), "", "this gzip file is damaged; give the text that it was made from");
-    }
   }
 
   private static byte[] gzip(byte[] plain) throws IOException {

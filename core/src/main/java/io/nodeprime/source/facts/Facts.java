@@ -1,7 +1,7 @@
 package io.nodeprime.source.facts;
 
 import io.nodeprime.document.Field;
-import io.nodeprime.document.Interpolation;
+import io.nodeprime.document.Field.Interpolation;
 import io.nodeprime.model.Names;
 import io.nodeprime.problem.Spelling;
 import io.nodeprime.problem.Wording;

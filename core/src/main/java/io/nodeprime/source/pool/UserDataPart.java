@@ -3,6 +3,7 @@ package io.nodeprime.source.pool;
 import io.nodeprime.document.MimePart;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.problem.BadInputException;
+import io.nodeprime.problem.Location;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,8 +23,10 @@ public record UserDataPart(String type, String text) {
   private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/\\s]{40,}+=*+\\s*+");
   private static final int DEEPEST = 8;
 
-  /** The parts of this user data. Any other text is one part. */
-  static List<UserDataPart> of(String userData) {
+  /**
+   * The parts of this user data. Other text is one part, and so is MIME that is nested too deep.
+   */
+  public static List<UserDataPart> of(String userData) {
     List<UserDataPart> parts = new ArrayList<>();
     unwrap("", userData, 0, parts);
     return parts;
@@ -31,18 +34,23 @@ public record UserDataPart(String type, String text) {
 
   private static void unwrap(String type, String wrapped, int depth, List<UserDataPart> parts) {
     String text = decoded(wrapped);
-    if (depth < DEEPEST && isMime(text)) {
-      unwrap(MimePart.parse(text.stripLeading()), depth + 1, parts);
-    } else {
+    if (depth >= DEEPEST || !isMime(text)) {
       parts.add(new UserDataPart(type, text));
+      return;
     }
-  }
-
-  private static void unwrap(MimePart message, int depth, List<UserDataPart> parts) {
-    if (depth < DEEPEST && message.isMultipart() && !message.parts().isEmpty()) {
-      message.parts().forEach(part -> unwrap(part, depth + 1, parts));
-    } else {
-      unwrap(message.type(), message.body(), depth, parts);
+    MimePart message = MimePart.parse(YamlReader.normalize(text).stripLeading());
+    List<String> pieces = message.split().map(MimePart.Split::parts).orElse(List.of());
+    if (pieces.isEmpty()) {
+      unwrap(message.type(), message.body(), depth + 1, parts);
+    }
+    for (String piece : pieces) {
+      MimePart part = MimePart.parse(piece);
+      // A nested multipart's headers may come in any order, and isMime goes by the first.
+      unwrap(
+          part.type(),
+          part.isMultipart() ? "MIME-Version: 1.0\n" + piece : part.body(),
+          depth + 1,
+          parts);
     }
   }
 
@@ -60,16 +68,23 @@ public record UserDataPart(String type, String text) {
       return text;
     }
     try {
-      byte[] bytes = Base64.getMimeDecoder().decode(text);
-      boolean packed = bytes.length > 1 && bytes[0] == 0x1f && bytes[1] == (byte) 0x8b;
-      try (InputStream in =
-          packed
-              ? new GZIPInputStream(new ByteArrayInputStream(bytes))
-              : new ByteArrayInputStream(bytes)) {
-        return YamlReader.normalize(new String(YamlReader.bytes("", in), StandardCharsets.UTF_8));
-      }
-    } catch (IllegalArgumentException | IOException | BadInputException somethingElse) {
+      byte[] bytes = gunzip("", Base64.getMimeDecoder().decode(text));
+      return YamlReader.normalize(new String(bytes, StandardCharsets.UTF_8));
+    } catch (IllegalArgumentException | BadInputException somethingElse) {
       return text;
+    }
+  }
+
+  /** The bytes with gzip undone, if that is what they are. Messages call them by this name. */
+  public static byte[] gunzip(String name, byte[] bytes) {
+    if (bytes.length < 2 || bytes[0] != 0x1f || bytes[1] != (byte) 0x8b) {
+      return bytes;
+    }
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+      return YamlReader.bytes(name, in);
+    } catch (IOException damaged) {
+      throw new BadInputException(
+          Location.of(name), "", "this gzip file is damaged; give the text that it was made from");
     }
   }
 }

@@ -5,12 +5,9 @@ import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.model.Durations;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The JSON Schema of a native class, for editors. */
@@ -25,15 +22,13 @@ public final class Schema {
   private Schema() {}
 
   /** The schema in class-schema.yaml, with the KubeletConfiguration fields filled in. */
-  public static String json() throws IOException {
+  public static String json() {
     Map<String, Value> config = properties(KubeletField.configuration());
     config.put("apiVersion", choice(KubeletConfigReader.API_VERSION));
     config.put("kind", choice(KubeletConfigReader.KIND));
     config.remove(KubeletConfigReader.TAINTS);
-    try (InputStream in = Objects.requireNonNull(Schema.class.getResourceAsStream(RESOURCE))) {
-      Value base = YamlReader.parseGenerated(RESOURCE, YamlReader.text(RESOURCE, in)).get(0);
-      return Json.pretty(replace(base, CONFIG_FIELDS, Value.of(config)));
-    }
+    Value base = YamlReader.parse(RESOURCE, KubeletReleases.resource(RESOURCE)).get(0);
+    return Json.pretty(replace(base, CONFIG_FIELDS, Value.of(config)));
   }
 
   private static Value replace(Value tree, List<String> path, Value value) {

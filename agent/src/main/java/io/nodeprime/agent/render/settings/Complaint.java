@@ -1,7 +1,7 @@
 package io.nodeprime.agent.render.settings;
 
-import io.nodeprime.host.ProcessResult;
 import io.nodeprime.host.Redaction;
+import io.nodeprime.host.Subprocess.ProcessResult;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

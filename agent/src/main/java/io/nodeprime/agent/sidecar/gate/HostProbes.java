@@ -1,9 +1,9 @@
 package io.nodeprime.agent.sidecar.gate;
 
 import io.nodeprime.host.IoErrors;
-import io.nodeprime.host.ProcessResult;
 import io.nodeprime.host.Redaction;
 import io.nodeprime.host.Subprocess;
+import io.nodeprime.host.Subprocess.ProcessResult;
 import io.nodeprime.model.Check;
 import io.nodeprime.model.Durations;
 import java.io.IOException;

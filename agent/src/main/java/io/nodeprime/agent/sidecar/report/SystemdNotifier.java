@@ -2,8 +2,8 @@ package io.nodeprime.agent.sidecar.report;
 
 import io.nodeprime.host.Clock;
 import io.nodeprime.host.IoErrors;
-import io.nodeprime.host.ProcessResult;
 import io.nodeprime.host.Subprocess;
+import io.nodeprime.host.Subprocess.ProcessResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -2,14 +2,13 @@ package io.nodeprime.admin.autoscaler;
 
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.GateLabels;
+import io.nodeprime.admin.scheduling.LabelSelector;
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.admin.scheduling.NodeTaint;
-import io.nodeprime.admin.scheduling.NodeTerm;
 import io.nodeprime.admin.scheduling.PodRules;
 import io.nodeprime.admin.scheduling.Reason;
-import io.nodeprime.admin.scheduling.Requirement;
 import io.nodeprime.admin.scheduling.Truth;
 import io.nodeprime.admin.scheduling.Verdict;
-import io.nodeprime.model.Effect;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Taint;
 import java.util.ArrayList;
@@ -46,8 +45,7 @@ public final class ScaleUp {
     List<List<Requirement>> terms =
         rules.required().stream()
             .filter(term -> term.matches(real) != Truth.NO)
-            .map(NodeTerm::labels)
-            .map(this::unmet)
+            .map(term -> unmet(term.labels().requirements()))
             .toList();
     if (terms.stream().noneMatch(List::isEmpty)) {
       terms.forEach(unmet::addAll);
@@ -61,13 +59,7 @@ public final class ScaleUp {
     List<Taint> dropped =
         autoscaler.isKarpenter() ? List.of() : NewNode.temporaryTaints(real.machineClass());
     return autoscaler.template().taints().stream()
-        .filter(
-            taint ->
-                taint.effect() != Effect.PREFER_NO_SCHEDULE && !NewNode.hasSlot(dropped, taint))
-        .filter(
-            taint ->
-                rules.tolerations().stream()
-                    .allMatch(own -> own.tolerates(NodeTaint.of(taint)) == Truth.NO))
+        .filter(taint -> !NewNode.hasSlot(dropped, taint) && rules.isKeptOffBy(NodeTaint.of(taint)))
         .map(
             taint ->
                 new Reason(
@@ -106,7 +98,7 @@ public final class ScaleUp {
     String value = NewNode.releasedLabels(machineClass).get(key);
     if (value == null
         && !machineClass.allLabels().containsKey(key)
-        && requirement.operator() == Requirement.Operator.IN) {
+        && requirement.operator() == LabelSelector.Operator.IN) {
       // Something else sets the label at run time, so the pod's word is all there is to go by.
       value = requirement.values().get(0);
     }

@@ -1,11 +1,8 @@
 package io.nodeprime.admin.cluster;
 
-import io.fabric8.kubernetes.api.model.LabelSelector;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetStatus;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import io.nodeprime.admin.scheduling.LabelSelector;
+import io.nodeprime.document.Value;
+import java.util.function.ToIntFunction;
 
 /**
  * A PodDisruptionBudget.
@@ -22,39 +19,26 @@ public record Budget(
     int desired,
     int allowed,
     int capacity) {
-  static Budget of(PodDisruptionBudget budget) {
-    PodDisruptionBudgetStatus status = budget.getStatus();
+  static Budget of(Value budget) {
     boolean counted =
-        status != null
-            && Objects.equals(status.getObservedGeneration(), budget.getMetadata().getGeneration());
-    String namespace = budget.getMetadata().getNamespace();
-    String name = budget.getMetadata().getName();
-    LabelSelector selector = budget.getSpec().getSelector();
-    return status == null || !counted
-        ? new Budget(namespace, name, selector, false, 0, 0, 0)
-        : new Budget(
-            namespace,
-            name,
-            selector,
-            true,
-            status.getDesiredHealthy(),
-            status.getDisruptionsAllowed(),
-            Math.max(0, status.getExpectedPods() - status.getDesiredHealthy()));
+        budget
+            .number("status", "observedGeneration")
+            .equals(budget.number("metadata", "generation"));
+    ToIntFunction<String> status =
+        field -> counted ? budget.number("status", field).orElse(0L).intValue() : 0;
+    int desired = status.applyAsInt("desiredHealthy");
+    return new Budget(
+        budget.string("metadata", "namespace"),
+        budget.string("metadata", "name"),
+        LabelSelector.read(budget.at("spec", "selector")),
+        counted,
+        desired,
+        status.applyAsInt("disruptionsAllowed"),
+        Math.max(0, status.applyAsInt("expectedPods") - desired));
   }
 
   public boolean covers(LivePod pod) {
-    Map<String, String> labels = pod.labels();
-    return pod.namespace().equals(namespace)
-        && labels.entrySet().containsAll(selector.getMatchLabels().entrySet())
-        && selector.getMatchExpressions().stream()
-            .allMatch(
-                rule -> {
-                  String value = labels.get(rule.getKey());
-                  boolean has =
-                      value != null
-                          && (rule.getValues().isEmpty() || rule.getValues().contains(value));
-                  return has == List.of("In", "Exists").contains(rule.getOperator());
-                });
+    return pod.namespace().equals(namespace) && selector.matches(pod.labels());
   }
 
   @Override

@@ -1,23 +1,19 @@
 package io.nodeprime.admin.cluster;
 
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodSpec;
-import io.fabric8.kubernetes.api.model.PodSpecBuilder;
-import io.fabric8.kubernetes.api.model.apps.DaemonSet;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.Listable;
-import io.nodeprime.admin.scheduling.Workload;
-import io.nodeprime.document.Json;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodeprime.admin.scheduling.PodSpec;
+import io.nodeprime.document.JsonStream;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.Heap;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.node.NodeView;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,21 +21,49 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Nodes, pods, budgets and classes a page at a time, and keeps little of each. */
+/**
+ * Reads Nodes, pods, budgets and classes a page at a time. It parses only the fields that it needs,
+ * so that a large cluster fits in little memory.
+ */
 public final class ClusterReader {
-  private static final long PAGE = 500;
+  private static final int PAGE = 500;
+  private static final String NODES = "/api/v1/nodes";
+  private static final String CLASS_MAPS =
+      "/api/v1/namespaces/" + Delegate.NAMESPACE + "/configmaps";
   private static final String RUNNING =
       "status.phase!=Succeeded,status.phase!=Failed,spec.nodeName";
+  private static final String MIRROR = "kubernetes.io/config.mirror";
+
+  private static final List<String> NODE_FIELDS =
+      plus(NodeView.FIELDS, "metadata/name", "metadata/resourceVersion");
+  private static final List<String> TOLERATING_POD_FIELDS =
+      List.of(
+          "metadata/namespace",
+          "metadata/name",
+          "metadata/deletionTimestamp",
+          "metadata/annotations",
+          "spec/nodeName",
+          "spec/tolerations");
+  private static final List<String> POD_FIELDS =
+      plus(
+          TOLERATING_POD_FIELDS,
+          "metadata/labels",
+          "metadata/ownerReferences",
+          "spec/nodeSelector",
+          "spec/affinity",
+          "status/conditions");
+
+  /** What makes a {@link PodSpec}. Pods that are alike in this share one. */
+  private record SpecKey(Value rules, boolean daemon) {}
 
   private final KubernetesClient client;
-  private final Map<List<Object>, Workload> workloads = new HashMap<>();
+  private final Map<SpecKey, PodSpec> specs = new HashMap<>();
 
-  /** By the UID of their DaemonSet. */
-  private @Nullable Map<String, PodSpec> daemonTemplates;
+  /** The pod specs of DaemonSets, by their UID. */
+  private @Nullable Map<String, Value> daemonTemplates;
 
   public ClusterReader(KubernetesClient client) {
     this.client = client;
@@ -48,10 +72,8 @@ public final class ClusterReader {
   /** The Nodes that a label selector matches, which may be empty. */
   public List<NodeView> nodes(String selector) {
     List<NodeView> nodes = new ArrayList<>();
-    pages(
-        client.nodes(),
-        new ListOptionsBuilder().withLabelSelector(selector),
-        node -> nodes.add(view(node)));
+    list(
+        NODES, query("labelSelector", selector), NODE_FIELDS, node -> nodes.add(NodeView.of(node)));
     return nodes;
   }
 
@@ -60,56 +82,55 @@ public final class ClusterReader {
   }
 
   public Optional<NodeView> node(String name) {
-    return Optional.ofNullable(client.nodes().withName(name).get()).map(this::view);
+    return get(NODES + "/" + name, NODE_FIELDS).map(NodeView::of);
   }
 
   /** Goes through the pods of the whole cluster, and hands on those of these nodes. */
   public void podsOn(Set<String> nodes, Consumer<LivePod> each) {
-    podsOn(nodes, this::daemonTemplates, each);
+    podsOn(nodes, POD_FIELDS, each);
   }
 
   /**
-   * As {@link #podsOn}, for a caller that looks only at tolerations. It needs no right to read
-   * DaemonSets, and so a DaemonSet's pod selects nothing but its own node.
+   * As {@link #podsOn}, but each pod has only its name, node and tolerations. This needs no right
+   * to read DaemonSets.
    */
-  public void podsAsBoundTo(Set<String> nodes, Consumer<LivePod> each) {
-    podsOn(nodes, Map::of, each);
+  public void tolerationsOn(Set<String> nodes, Consumer<LivePod> each) {
+    podsOn(nodes, TOLERATING_POD_FIELDS, each);
   }
 
-  private void podsOn(
-      Set<String> nodes, Supplier<Map<String, PodSpec>> templates, Consumer<LivePod> each) {
+  private void podsOn(Set<String> nodes, List<String> fields, Consumer<LivePod> each) {
     String where = nodes.size() == 1 ? "=" + nodes.iterator().next() : "!=";
-    pages(
-        client.pods().inAnyNamespace(),
-        new ListOptionsBuilder().withFieldSelector(RUNNING + where),
+    list(
+        "/api/v1/pods",
+        query("fieldSelector", RUNNING + where),
+        fields,
         pod -> {
-          if (nodes.contains(pod.getSpec().getNodeName())) {
-            live(pod, templates).ifPresent(each);
+          if (nodes.contains(pod.string("spec", "nodeName"))) {
+            live(pod).ifPresent(each);
           }
         });
   }
 
   public List<LivePod> podsOf(Budget budget) {
     List<LivePod> pods = new ArrayList<>();
-    String selector =
-        budget.selector().getMatchLabels().entrySet().stream()
-            .map(label -> label.getKey() + "=" + label.getValue())
-            .collect(Collectors.joining(","));
-    pages(
-        client.pods().inNamespace(budget.namespace()),
-        new ListOptionsBuilder().withFieldSelector(RUNNING + "!=").withLabelSelector(selector),
-        pod -> live(pod, this::daemonTemplates).filter(budget::covers).ifPresent(pods::add));
+    list(
+        "/api/v1/namespaces/" + budget.namespace() + "/pods",
+        query("fieldSelector", RUNNING + "!=")
+            + query("labelSelector", budget.selector().equalities()),
+        POD_FIELDS,
+        pod -> live(pod).filter(budget::covers).ifPresent(pods::add));
     return pods;
   }
 
-  /** One with no selector covers no pod, and is left out. */
+  /** A budget with no selector covers no pod, and is left out. */
   public List<Budget> budgets() {
     List<Budget> budgets = new ArrayList<>();
-    pages(
-        client.resources(PodDisruptionBudget.class).inAnyNamespace(),
-        new ListOptionsBuilder(),
+    list(
+        "/apis/policy/v1/poddisruptionbudgets",
+        "",
+        List.of("metadata/namespace", "metadata/name", "metadata/generation", "spec", "status"),
         budget -> {
-          if (budget.getSpec().getSelector() != null) {
+          if (budget.has("spec", "selector")) {
             budgets.add(Budget.of(budget));
           }
         });
@@ -119,91 +140,105 @@ public final class ClusterReader {
   /** The data of each ConfigMap in the namespace of the published classes, by its name. */
   public Map<String, Map<String, String>> classMaps() {
     Map<String, Map<String, String>> maps = new HashMap<>();
-    pages(
-        client.configMaps().inNamespace(Delegate.NAMESPACE),
-        new ListOptionsBuilder(),
-        map -> maps.put(map.getMetadata().getName(), map.getData()));
+    list(
+        CLASS_MAPS,
+        "",
+        List.of("metadata/name", "data"),
+        map -> maps.put(map.string("metadata", "name"), map.stringMap("data")));
     return maps;
   }
 
   /** The data of one class's ConfigMap. */
   public Optional<Map<String, String>> classMap(String className) {
-    return Optional.ofNullable(
-            client.configMaps().inNamespace(Delegate.NAMESPACE).withName(className).get())
-        .map(map -> map.getData());
+    return get(CLASS_MAPS + "/" + className, List.of("data")).map(map -> map.stringMap("data"));
   }
 
-  private NodeView view(Node node) {
-    node.getMetadata().setManagedFields(List.of());
-    node.getStatus().setImages(List.of());
-    return NodeView.of(tree(node));
-  }
-
-  /** A static pod only mirrors what its kubelet runs, whatever the taints. */
-  private Optional<LivePod> live(Pod pod, Supplier<Map<String, PodSpec>> templates) {
-    if (pod.getMetadata().getDeletionTimestamp() != null
-        || pod.getMetadata().getAnnotations().containsKey("kubernetes.io/config.mirror")) {
+  /**
+   * Leaves out a pod that is terminating, and a static pod, which its kubelet runs whatever the
+   * taints.
+   */
+  private Optional<LivePod> live(Value pod) {
+    Value metadata = pod.at("metadata");
+    if (metadata.has("deletionTimestamp") || metadata.has("annotations", MIRROR)) {
       return Optional.empty();
     }
-    PodSpec spec = pod.getSpec();
-    Optional<String> owner =
-        pod.getMetadata().getOwnerReferences().stream()
-            .filter(each -> each.getKind().equals("DaemonSet"))
-            .map(each -> each.getUid())
+    Optional<String> daemonSet =
+        metadata.list("ownerReferences").stream()
+            .filter(owner -> owner.string("kind").equals("DaemonSet"))
+            .map(owner -> owner.string("uid"))
             .findFirst();
     // The DaemonSet controller replaces its pods' node affinity with the name of their node.
-    PodSpec selecting = owner.map(uid -> templates.get().get(uid)).orElse(spec);
-    PodSpec rules =
-        new PodSpecBuilder()
-            .withTolerations(spec.getTolerations())
-            .withNodeSelector(selecting.getNodeSelector())
-            .withAffinity(selecting.getAffinity())
-            .build();
-    boolean daemon = owner.isPresent();
-    boolean ready =
-        pod.getStatus().getConditions().stream()
-            .anyMatch(each -> each.getType().equals("Ready") && each.getStatus().equals("True"));
-    String text = client.getKubernetesSerialization().asJson(rules);
-    Workload workload =
-        workloads.computeIfAbsent(
-            List.of(text, daemon), unused -> Workload.running(Json.read(text), daemon));
+    Value selecting = daemonSet.map(uid -> daemonTemplates().get(uid)).orElse(pod.at("spec"));
+    Value rules =
+        Value.object("tolerations", pod.at("spec", "tolerations"))
+            .and("nodeSelector", selecting.at("nodeSelector"))
+            .and("affinity", selecting.at("affinity"));
     return Optional.of(
         new LivePod(
-            pod.getMetadata().getNamespace(),
-            pod.getMetadata().getName(),
-            spec.getNodeName(),
-            Map.copyOf(pod.getMetadata().getLabels()),
-            ready,
-            workload));
+            metadata.string("namespace"),
+            metadata.string("name"),
+            pod.string("spec", "nodeName"),
+            Map.copyOf(metadata.stringMap("labels")),
+            pod.list("status", "conditions").stream()
+                .anyMatch(
+                    each ->
+                        each.string("type").equals("Ready")
+                            && each.string("status").equals("True")),
+            specs.computeIfAbsent(
+                new SpecKey(rules, daemonSet.isPresent()),
+                key -> PodSpec.running(key.rules(), key.daemon()))));
   }
 
-  private Map<String, PodSpec> daemonTemplates() {
+  private Map<String, Value> daemonTemplates() {
     if (daemonTemplates == null) {
-      Map<String, PodSpec> found = new HashMap<>();
-      pages(
-          client.resources(DaemonSet.class).inAnyNamespace(),
-          new ListOptionsBuilder(),
-          set -> found.put(set.getMetadata().getUid(), set.getSpec().getTemplate().getSpec()));
+      Map<String, Value> found = new HashMap<>();
+      list(
+          "/apis/apps/v1/daemonsets",
+          "",
+          List.of("metadata/uid", "spec/template/spec/nodeSelector", "spec/template/spec/affinity"),
+          set -> found.put(set.string("metadata", "uid"), set.at("spec", "template", "spec")));
       daemonTemplates = found;
     }
     return daemonTemplates;
   }
 
-  private Value tree(Object model) {
-    return Json.read(client.getKubernetesSerialization().asJson(model));
+  private Optional<Value> get(String path, List<String> fields) {
+    return Optional.ofNullable(client.raw(path)).map(json -> parse(json, fields));
   }
 
-  private static <T extends HasMetadata> void pages(
-      Listable<? extends KubernetesResourceList<T>> source,
-      ListOptionsBuilder options,
-      Consumer<T> each) {
-    String next = null;
+  private void list(String path, String query, List<String> itemFields, Consumer<Value> each) {
+    List<String> fields =
+        plus(itemFields.stream().map(field -> "items/" + field).toList(), "metadata/continue");
+    String next = "";
     do {
-      KubernetesResourceList<T> page =
-          source.list(options.withLimit(PAGE).withContinue(next).build());
-      page.getItems().forEach(each);
-      next = page.getMetadata().getContinue();
+      String uri = path + "?limit=" + PAGE + query + query("continue", next);
+      // With a method, a 404 is an error and not a null.
+      Value page = parse(client.raw(uri, "GET", null), fields);
+      page.list("items").forEach(each);
+      next = page.string("metadata", "continue");
       Heap.trim();
-    } while (next != null && !next.isEmpty());
+    } while (!next.isEmpty());
+  }
+
+  /** A proxy's login page must not pass for a cluster with no Nodes. */
+  private static Value parse(String json, List<String> fields) {
+    try {
+      return new JsonStream(new StringReader(json), fields)
+          .next()
+          .filter(Value.Mapping.class::isInstance)
+          .orElseThrow(() -> new KubernetesClientException("its answer is not a JSON object"));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private static String query(String name, String value) {
+    return value.isEmpty()
+        ? ""
+        : "&" + name + "=" + URLEncoder.encode(value, StandardCharsets.UTF_8);
+  }
+
+  private static List<String> plus(List<String> fields, String... more) {
+    return Stream.concat(fields.stream(), Stream.of(more)).toList();
   }
 }

@@ -1,12 +1,12 @@
 package io.nodeprime.admin.cluster;
 
-import io.nodeprime.admin.scheduling.Workload;
+import io.nodeprime.admin.scheduling.PodSpec;
 import java.util.Map;
 
 /**
  * What we keep of a pod that runs on a node and is not terminating.
  *
- * @param workload its scheduling rules, which many pods share
+ * @param spec its scheduling rules, which many pods share
  */
 public record LivePod(
     String namespace,
@@ -14,7 +14,7 @@ public record LivePod(
     String node,
     Map<String, String> labels,
     boolean ready,
-    Workload workload) {
+    PodSpec spec) {
   @Override
   public String toString() {
     return namespace + "/" + name;

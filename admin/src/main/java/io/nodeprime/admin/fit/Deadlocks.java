@@ -110,7 +110,7 @@ final class Deadlocks {
 
   private List<Row> running() {
     return daemonSets.stream()
-        .filter(row -> Scheduler.place(row.workload(), released).fits() != Truth.NO)
+        .filter(row -> Scheduler.mayFit(row.workload().spec(), released))
         .toList();
   }
 
@@ -225,7 +225,7 @@ final class Deadlocks {
 
   private static Optional<Found> ifBlocked(
       Kind kind, Row daemonSet, ClassNode node, boolean certain, String message) {
-    Placement placement = Scheduler.place(daemonSet.workload(), node);
+    Placement placement = Scheduler.place(daemonSet.workload().spec(), node);
     return placement.fits() == Truth.NO
         ? Optional.of(
             new Found(

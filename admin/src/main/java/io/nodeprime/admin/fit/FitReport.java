@@ -97,7 +97,7 @@ public final class FitReport {
 
   /** The workload on each class. */
   List<Placement> placements(Workload workload) {
-    return cluster.nodes().stream().map(node -> Scheduler.place(workload, node)).toList();
+    return cluster.nodes().stream().map(node -> Scheduler.place(workload.spec(), node)).toList();
   }
 
   /** Faults of a class come class by class, and the others in the order of the input. */

@@ -74,13 +74,14 @@ final class Judge {
     }
     faults.addAll(neverLaunched.find(pod, placements, fits));
 
-    ClassChange change = new ClassChange(cluster, pod, placements);
-    Map<ClassChange.Site, List<Finding>> bySite = new HashMap<>();
+    ChangeFindings change = new ChangeFindings(cluster, pod, placements);
+    Map<ChangeFindings.Site, List<Finding>> bySite = new HashMap<>();
     Map<ObjectName, Group> byOwner = new HashMap<>();
     for (Workload workload : workloads) {
       List<Finding> findings =
           bySite.computeIfAbsent(
-              ClassChange.Site.of(workload, inventory), site -> shared(faults, change.find(site)));
+              ChangeFindings.Site.of(workload, inventory),
+              site -> shared(faults, change.find(site)));
       Optional<ObjectName> owner =
           workload.kind() == WorkloadKind.POD ? workload.owner() : Optional.empty();
       Group group =

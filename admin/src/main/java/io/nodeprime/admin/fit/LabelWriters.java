@@ -1,7 +1,7 @@
 package io.nodeprime.admin.fit;
 
 import io.nodeprime.admin.scheduling.ClassNode;
-import io.nodeprime.admin.scheduling.Requirement;
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.admin.scheduling.RuntimeLabels;
 import io.nodeprime.admin.scheduling.Truth;
 import io.nodeprime.admin.scheduling.Workload;

@@ -2,12 +2,12 @@ package io.nodeprime.admin.fit;
 
 import io.nodeprime.admin.fit.Finding.Kind;
 import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.admin.scheduling.PodRules;
 import io.nodeprime.admin.scheduling.PodSpec;
 import io.nodeprime.admin.scheduling.Reason;
-import io.nodeprime.admin.scheduling.Requirement;
 import io.nodeprime.admin.scheduling.RuntimeLabels;
 import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.admin.scheduling.Truth;

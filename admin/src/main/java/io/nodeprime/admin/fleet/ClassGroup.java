@@ -1,5 +1,6 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.cluster.PodImpact;
 import io.nodeprime.source.published.Rollout;
 import java.util.Comparator;
 import java.util.List;
@@ -15,7 +16,7 @@ record ClassGroup(
     List<FleetNode> nodes,
     Optional<Rollout> rollout,
     Optional<ReleaseTimes> times,
-    List<MisplacedPod> misplaced) {
+    List<PodImpact> misplaced) {
   static final Comparator<ClassGroup> WORST_FIRST =
       Comparator.comparing(ClassGroup::worst)
           .thenComparing(group -> -group.nodes.stream().filter(n -> n.state().isFault()).count())

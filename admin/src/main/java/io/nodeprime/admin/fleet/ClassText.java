@@ -1,5 +1,6 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.cluster.PodImpact;
 import io.nodeprime.admin.fleet.ReleaseTimes.GateSpread;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.Placement;
@@ -133,7 +134,7 @@ final class ClassText {
   }
 
   private List<String> pods(int detail) {
-    List<MisplacedPod> pods = group.misplaced();
+    List<PodImpact> pods = group.misplaced();
     if (pods.isEmpty()) {
       boolean guarded = group.nodes().stream().anyMatch(node -> !node.classTaints().isEmpty());
       return report.hasSeenPods() && guarded ? List.of("  no misplaced pods") : List.of();
@@ -148,11 +149,12 @@ final class ClassText {
     return lines;
   }
 
-  private static String pod(MisplacedPod pod) {
-    List<String> taints = pod.untolerated().stream().map(NodeTaint::toString).toList();
-    return "%s/%s on %s".formatted(pod.namespace(), pod.name(), pod.node())
+  private static String pod(PodImpact impact) {
+    List<String> taints = impact.untolerated().stream().map(NodeTaint::toString).toList();
+    return "%s on %s".formatted(impact.pod(), impact.pod().node())
         + (taints.isEmpty() ? "" : " does not tolerate " + String.join(", ", taints))
-        + pod.evictedAfter()
+        + impact
+            .evictedAfter()
             .map(delay -> "; adding the taints would evict it " + Placement.when(delay))
             .orElse("");
   }

@@ -1,5 +1,6 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.cluster.PodImpact;
 import io.nodeprime.document.Value;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
@@ -17,10 +18,10 @@ public final class FleetFields {
   private FleetFields() {}
 
   public static Value of(FleetReport report) {
-    Map<String, List<MisplacedPod>> pods =
+    Map<String, List<PodImpact>> pods =
         report.groups().stream()
             .flatMap(group -> group.misplaced().stream())
-            .collect(Collectors.groupingBy(MisplacedPod::node));
+            .collect(Collectors.groupingBy(impact -> impact.pod().node()));
     return Value.object("states", states(report.nodes()))
         .and("newestAgentVersion", report.newestAgent().orElse(null))
         .and(
@@ -64,7 +65,7 @@ public final class FleetFields {
                 .toList());
   }
 
-  private static Value node(FleetNode node, @Nullable List<MisplacedPod> pods) {
+  private static Value node(FleetNode node, @Nullable List<PodImpact> pods) {
     Membership membership = node.membership();
     Map<String, BigDecimal> gates = new TreeMap<>();
     node.word().gateTimes().forEach((gate, time) -> gates.put(gate, seconds(time)));
@@ -86,11 +87,11 @@ public final class FleetFields {
         .and("misplacedPods", pods == null ? null : pods.stream().map(FleetFields::pod).toList());
   }
 
-  private static Value pod(MisplacedPod pod) {
-    return Value.object("namespace", pod.namespace())
-        .and("name", pod.name())
-        .and("untolerated", pod.untolerated())
-        .and("evictedAfterSeconds", pod.evictedAfter().map(Duration::toSeconds).orElse(null));
+  private static Value pod(PodImpact impact) {
+    return Value.object("namespace", impact.pod().namespace())
+        .and("name", impact.pod().name())
+        .and("untolerated", impact.untolerated())
+        .and("evictedAfterSeconds", impact.evictedAfter().map(Duration::toSeconds).orElse(null));
   }
 
   private static Map<NodeState, Integer> states(List<FleetNode> nodes) {

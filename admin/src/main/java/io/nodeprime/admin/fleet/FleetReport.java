@@ -1,5 +1,6 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.cluster.PodImpact;
 import io.nodeprime.problem.Wording;
 import java.lang.module.ModuleDescriptor.Version;
 import java.util.Comparator;
@@ -21,13 +22,14 @@ public final class FleetReport {
   FleetReport(
       List<FleetNode> nodes,
       Catalogue catalogue,
-      Optional<List<MisplacedPod>> misplaced,
+      Optional<List<PodImpact>> misplaced,
       List<String> warnings) {
     this.nodes = nodes;
     this.warnings = List.copyOf(warnings);
     hasSeenPods = misplaced.isPresent();
-    Map<String, List<MisplacedPod>> pods =
-        misplaced.orElse(List.of()).stream().collect(Collectors.groupingBy(MisplacedPod::node));
+    Map<String, List<PodImpact>> pods =
+        misplaced.orElse(List.of()).stream()
+            .collect(Collectors.groupingBy(impact -> impact.pod().node()));
     groups =
         nodes.stream()
             .collect(Collectors.groupingBy(node -> node.membership().className()))

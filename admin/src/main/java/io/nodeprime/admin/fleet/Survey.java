@@ -2,6 +2,9 @@ package io.nodeprime.admin.fleet;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodeprime.admin.cluster.ClusterReader;
+import io.nodeprime.admin.cluster.PodImpact;
+import io.nodeprime.admin.scheduling.NodeChange;
+import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
@@ -14,10 +17,8 @@ import io.nodeprime.source.published.PublishedClasses;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -69,7 +70,7 @@ public final class Survey {
         nodes.add(Diagnosis.of(views.get(i), memberships.get(i), catalogue));
       }
     }
-    Optional<List<MisplacedPod>> pods = files.isEmpty() ? Optional.empty() : misplaced(nodes);
+    Optional<List<PodImpact>> pods = files.isEmpty() ? Optional.empty() : misplaced(nodes);
     return new FleetReport(nodes, catalogue, pods, warnings);
   }
 
@@ -144,21 +145,15 @@ public final class Survey {
     }
   }
 
-  private Optional<List<MisplacedPod>> misplaced(List<FleetNode> nodes) {
-    Map<String, FleetNode> guarded = new LinkedHashMap<>();
-    nodes.stream()
-        .filter(node -> node.classTaints().stream().anyMatch(MisplacedPod::keepsPodsOff))
-        .forEach(node -> guarded.put(node.name(), node));
-    List<MisplacedPod> found = new ArrayList<>();
-    try {
-      if (!guarded.isEmpty()) {
-        cluster.podsAsBoundTo(
-            guarded.keySet(),
-            pod ->
-                MisplacedPod.of(pod, Objects.requireNonNull(guarded.get(pod.node())))
-                    .ifPresent(found::add));
+  private Optional<List<PodImpact>> misplaced(List<FleetNode> nodes) {
+    Map<String, NodeChange> changes = new HashMap<>();
+    for (FleetNode node : nodes) {
+      if (node.classTaints().stream().anyMatch(NodeTaint::keepsPodsOff)) {
+        changes.put(node.name(), NodeChange.ofTaints(node.classTaints(), node.lacks().taints()));
       }
-      return Optional.of(found);
+    }
+    try {
+      return Optional.of(changes.isEmpty() ? List.of() : PodImpact.misplaced(cluster, changes));
     } catch (KubernetesClientException failure) {
       requireForbidden(failure);
       warnings.add("you may not list the pods of all namespaces, so misplaced pods are not shown");

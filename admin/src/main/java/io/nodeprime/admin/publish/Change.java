@@ -1,27 +1,21 @@
 package io.nodeprime.admin.publish;
 
-import io.nodeprime.admin.cluster.LivePod;
 import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.admin.scheduling.NodeTaint;
-import io.nodeprime.admin.scheduling.TaintRules;
-import io.nodeprime.admin.scheduling.Truth;
-import io.nodeprime.admin.scheduling.Workload;
 import io.nodeprime.document.Json;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.Gate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.model.PublishedClass;
-import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
-import io.nodeprime.model.WellKnown;
 import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.AppliedAnnotation.KeyRecord;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.model.node.OwnedEntry;
 import io.nodeprime.model.owner.Ownership;
 import io.nodeprime.source.published.PublishedGates;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +27,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The step from one revision of a class to another, and what it does to a Node and its pods. */
+/** The difference between two revisions of a class, and what it comes to on one Node. */
 record Change(PublishedClass from, PublishedClass to) {
   /** One line for each entry that comes, goes or gets another value. */
   List<String> differences() {
@@ -104,27 +98,9 @@ record Change(PublishedClass from, PublishedClass to) {
         || !from.labelKeys().equals(to.labelKeys());
   }
 
-  /** How soon after its node has changed this pod is deleted, if it is. */
-  Optional<Duration> evicts(LivePod pod, NodeView node) {
-    Workload workload = pod.workload();
-    // A selector that stops matching leaves most pods alone, but a DaemonSet's are deleted.
-    if (workload.daemon() && workload.rules().selects(after(node)) == Truth.NO) {
-      return Optional.of(Duration.ZERO);
-    }
-    List<NodeTaint> added =
-        evicting().stream()
-            .filter(
-                taint ->
-                    !ownersKeys(node)
-                        .test(
-                            new Provenance.Entry(
-                                Provenance.Kind.TAINT, taint.key() + ":" + taint.effect())))
-            .toList();
-    return new TaintRules(workload).evictedAfter(ClassNode.live(Map.of(), added));
-  }
+  /** What the agent will do to this Node. The keys of its pool's owner stay as they are. */
+  NodeChange on(NodeView node) {
 
-  /** The Node as the scheduler will see it. The keys of its pool's owner stay as they are. */
-  ClassNode after(NodeView node) {
     Predicate<Provenance.Entry> theirs = ownersKeys(node);
     Map<String, String> labels = new HashMap<>(node.labels());
     labels.keySet().removeIf(key -> isDropped(key) && !theirs.test(Provenance.Entry.label(key)));
@@ -145,7 +121,16 @@ record Change(PublishedClass from, PublishedClass to) {
     to.taints().stream()
         .filter(taint -> !theirs.test(Provenance.Entry.taint(taint)))
         .forEach(taints::add);
-    return lasting(labels, taints);
+    return new NodeChange(
+        ClassNode.settled(node.labels(), node.taints()),
+        ClassNode.settled(labels, taints),
+        evicting().stream()
+            .filter(
+                taint ->
+                    !theirs.test(
+                        new Provenance.Entry(
+                            Provenance.Kind.TAINT, taint.key() + ":" + taint.effect())))
+            .toList());
   }
 
   /** The keys that change in the class but that this Node's owner decides, in words. */
@@ -184,10 +169,6 @@ record Change(PublishedClass from, PublishedClass to) {
         && !to.extrasOrNone().initialLabels().containsKey(key);
   }
 
-  static ClassNode asItIs(NodeView node) {
-    return lasting(node.labels(), node.taints());
-  }
-
   /** Whether a Node shows a first publication, going by its content. */
   boolean shows(NodeView node) {
     Predicate<Provenance.Entry> theirs = ownersKeys(node);
@@ -209,20 +190,6 @@ record Change(PublishedClass from, PublishedClass to) {
     return Stream.concat(fixed, perInstance)
         .filter(taint -> taint.effect() == Effect.NO_EXECUTE)
         .toList();
-  }
-
-  /** Taints that come and go say nothing of where a pod can live. */
-  private static ClassNode lasting(Map<String, String> labels, List<Taint> taints) {
-    return ClassNode.live(
-        labels,
-        taints.stream()
-            .filter(
-                taint ->
-                    !WellKnown.isTemporaryTaint(taint.key())
-                        && !taint.equals(Startup.DEFAULT_TAINT)
-                        && !taint.equals(Startup.UNHEALTHY_TAINT))
-            .map(NodeTaint::of)
-            .toList());
   }
 
   private static Map<String, String> entries(PublishedClass published) {

@@ -4,8 +4,8 @@ import io.nodeprime.admin.cluster.Budget;
 import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.cluster.LivePod;
 import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.admin.scheduling.NodeTaint;
-import io.nodeprime.admin.scheduling.TaintRules;
 import io.nodeprime.model.node.NodeView;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,6 +43,7 @@ final class EvictionAllowance {
   private final List<Budget> budgets;
   private final Map<String, NodeView> nodes = new HashMap<>();
   private final Map<String, NodeView> others = new HashMap<>();
+  private final Map<String, NodeChange> changes = new HashMap<>();
   private final Map<Budget, Account> accounts = new HashMap<>();
 
   EvictionAllowance(ClusterReader cluster, RolloutNodes rolloutNodes) {
@@ -86,7 +87,7 @@ final class EvictionAllowance {
     for (LivePod pod : cluster.podsOf(budget)) {
       boolean evicted = isEvicted(pod);
       if (pod.ready()
-          && !isDoomed(pod)
+          && !isLeaving(pod)
           && !(evicted && rolloutNodes.isMoved(Objects.requireNonNull(nodes.get(pod.node()))))) {
         healthy++;
         if (evicted) {
@@ -99,22 +100,25 @@ final class EvictionAllowance {
   }
 
   /**
-   * Whether a taint that its Node has already will evict it, as after another class's last wave.
+   * Whether its Node, as it is now, will lose it. Another class's last wave can leave such pods.
    */
-  private boolean isDoomed(LivePod pod) {
+  private boolean isLeaving(LivePod pod) {
     if (!nodes.containsKey(pod.node()) && others.isEmpty()) {
       cluster.nodes("").forEach(node -> others.put(node.name(), node));
     }
     NodeView node = nodes.getOrDefault(pod.node(), others.get(pod.node()));
     return node == null
-        || new TaintRules(pod.workload())
-            .evictedAfter(
-                ClassNode.live(Map.of(), node.taints().stream().map(NodeTaint::of).toList()))
-            .isPresent();
+        || NodeChange.isLeaving(
+            pod.spec(),
+            ClassNode.live(node.labels(), node.taints().stream().map(NodeTaint::of).toList()));
   }
 
   private boolean isEvicted(LivePod pod) {
     NodeView node = nodes.get(pod.node());
-    return node != null && change.evicts(pod, node).isPresent();
+    return node != null
+        && changes
+            .computeIfAbsent(node.name(), unused -> change.on(node))
+            .evictedAfter(pod.spec())
+            .isPresent();
   }
 }

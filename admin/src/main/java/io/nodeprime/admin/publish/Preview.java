@@ -3,31 +3,24 @@ package io.nodeprime.admin.publish;
 import io.nodeprime.admin.cluster.Budget;
 import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.cluster.LivePod;
-import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.cluster.PodImpact;
+import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.admin.scheduling.Placement;
-import io.nodeprime.admin.scheduling.Scheduler;
-import io.nodeprime.admin.scheduling.Truth;
-import io.nodeprime.admin.scheduling.Workload;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.Gate;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.PublishedClasses;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** What a run would do to one class's Nodes and their pods, in words. */
 final class Preview {
@@ -37,8 +30,6 @@ final class Preview {
   private final Change change;
   private final List<String> lines = new ArrayList<>();
   private final Map<String, NodeView> changing = new LinkedHashMap<>();
-  private final IdentityHashMap<Workload, Boolean> hasHome = new IdentityHashMap<>();
-  private @Nullable List<ClassNode> clusterAfter;
 
   private Preview(ClusterReader cluster, RolloutNodes rolloutNodes) {
     this.cluster = cluster;
@@ -129,50 +120,38 @@ final class Preview {
   }
 
   private void pods() {
-    Map<LivePod, Duration> evicted = new TreeMap<>(Comparator.comparing(LivePod::toString));
-    Set<String> stranded = new TreeSet<>();
-    Map<String, List<ClassNode>> states = new HashMap<>();
-    cluster.podsOn(
-        changing.keySet(),
-        pod -> {
-          NodeView node = Objects.requireNonNull(changing.get(pod.node()));
-          List<ClassNode> both =
-              states.computeIfAbsent(
-                  node.name(), unused -> List.of(Change.asItIs(node), change.after(node)));
-          change.evicts(pod, node).ifPresent(delay -> evicted.put(pod, delay));
-          if (fits(pod.workload(), both.get(0))
-              && !fits(pod.workload(), both.get(1))
-              && (pod.workload().daemon() || !hasHome(pod.workload()))) {
-            stranded.add(pod.toString());
-          }
-        });
+    Map<String, NodeChange> changes = new HashMap<>();
+    changing.forEach((name, node) -> changes.put(name, change.on(node)));
+    List<PodImpact> harmed = PodImpact.ofChanges(cluster, changes);
+    List<PodImpact> evicted = harmed.stream().filter(PodImpact::isEvicted).toList();
+    List<PodImpact> stranded = harmed.stream().filter(impact -> !impact.isEvicted()).toList();
     lines.add(
         "  it evicts " + Wording.count(evicted.size(), "pod") + (evicted.isEmpty() ? "" : ":"));
-    evicted.forEach(
-        (pod, delay) ->
-            lines.add(
-                "    "
-                    + pod
-                    + " from "
-                    + pod.node()
-                    + ", "
-                    + Placement.when(delay)
-                    + (stranded.remove(pod.toString()) && !pod.workload().daemon()
-                        ? "; stranded, as no node would take it"
-                        : "")));
+    for (PodImpact impact : evicted) {
+      LivePod pod = impact.pod();
+      lines.add(
+          "    %s from %s, %s%s"
+              .formatted(
+                  pod,
+                  pod.node(),
+                  Placement.when(impact.evictedAfter().orElseThrow()),
+                  impact.stranded() && !pod.spec().daemon()
+                      ? "; stranded, as no node would take it"
+                      : ""));
+    }
     if (!stranded.isEmpty()) {
       lines.add(
-          "  it strands "
-              + Wording.count(stranded.size(), "pod")
-              + ", still running but with no node that would take a replacement:");
-      stranded.forEach(pod -> lines.add("    " + pod));
+          "  it strands %s, still running but with no node that would take a replacement:"
+              .formatted(Wording.count(stranded.size(), "pod")));
+      stranded.forEach(impact -> lines.add("    " + impact.pod()));
     }
     if (!evicted.isEmpty()) {
-      budgets(evicted.keySet());
+      budgets(evicted.stream().map(PodImpact::pod).toList());
     }
   }
 
-  private void budgets(Set<LivePod> evicted) {
+  private void budgets(List<LivePod> evicted) {
+
     for (Budget budget : cluster.budgets()) {
       Map<String, Long> byNode =
           evicted.stream()
@@ -195,24 +174,5 @@ final class Preview {
                     .orElse(", and waves keep within it"));
       }
     }
-  }
-
-  /** Whether any Node would take such a pod once this run has ended. */
-  private boolean hasHome(Workload workload) {
-    if (clusterAfter == null) {
-      clusterAfter =
-          cluster.nodes("").stream()
-              .map(
-                  node ->
-                      changing.containsKey(node.name()) ? change.after(node) : Change.asItIs(node))
-              .toList();
-    }
-    List<ClassNode> nodes = clusterAfter;
-    return hasHome.computeIfAbsent(
-        workload, unused -> nodes.stream().anyMatch(node -> fits(workload, node)));
-  }
-
-  private static boolean fits(Workload workload, ClassNode node) {
-    return Scheduler.place(workload, node).fits() != Truth.NO;
   }
 }

@@ -1,10 +1,13 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.NodeTemplate;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.model.SharingPool;
+import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
+import io.nodeprime.model.WellKnown;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,6 +37,22 @@ public record ClassNode(
     Map<String, NodeLabel> known = new HashMap<>();
     labels.forEach((key, value) -> known.put(key, NodeLabel.of(value)));
     return new ClassNode(BLANK, known, taints, true, List.of());
+  }
+
+  /**
+   * One real Node without the taints that come and go, which say nothing of where a pod can live.
+   */
+  public static ClassNode settled(Map<String, String> labels, List<Taint> taints) {
+    return live(
+        labels,
+        taints.stream()
+            .filter(
+                taint ->
+                    !WellKnown.isTemporaryTaint(taint.key())
+                        && !taint.equals(Startup.DEFAULT_TAINT)
+                        && !taint.equals(Startup.UNHEALTHY_TAINT))
+            .map(NodeTaint::of)
+            .toList());
   }
 
   /** A released node. A --label or --taint for one class overrides one given for all classes. */

@@ -1,5 +1,6 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.admin.scheduling.PodRules.Topology;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +65,9 @@ public final class LabelRules {
               Verdict.BLOCKED, title + " is empty, which matches no node", "fill or remove it"));
     }
     List<Reason> reasons = new ArrayList<>();
-    term.labels().forEach(requirement -> unmet(title, requirement, node).ifPresent(reasons::add));
+    term.labels()
+        .requirements()
+        .forEach(requirement -> unmet(title, requirement, node).ifPresent(reasons::add));
     for (Requirement name : term.names()) {
       reasons.add(new Reason(Verdict.DEPENDS, title + " needs the node's " + name, ""));
     }

@@ -26,6 +26,11 @@ public record NodeTaint(String key, Optional<String> value, Effect effect) {
         : of(taint);
   }
 
+  /** Whether the scheduler keeps a pod that does not tolerate it off the node. */
+  public boolean keepsPodsOff() {
+    return effect != Effect.PREFER_NO_SCHEDULE;
+  }
+
   boolean sharesSlotWith(NodeTaint other) {
     return key.equals(other.key) && effect == other.effect;
   }

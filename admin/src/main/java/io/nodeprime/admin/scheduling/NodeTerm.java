@@ -1,9 +1,10 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * One term of node affinity. All its requirements must hold, and an empty term matches no node.
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
  * @param labels matchExpressions
  * @param names matchFields, which can only test the node's name
  */
-public record NodeTerm(List<Requirement> labels, List<Requirement> names) {
+public record NodeTerm(LabelSelector labels, List<Requirement> names) {
   public static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
   public static final String PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
 
@@ -28,35 +29,36 @@ public record NodeTerm(List<Requirement> labels, List<Requirement> names) {
   }
 
   public NodeTerm {
-    labels = List.copyOf(labels);
+
     names = List.copyOf(names);
   }
 
   public static NodeTerm of(Requirement requirement) {
-    return new NodeTerm(List.of(requirement), List.of());
+    return new NodeTerm(new LabelSelector(List.of(requirement)), List.of());
   }
 
   boolean isEmpty() {
-    return labels.isEmpty() && names.isEmpty();
+    return labels.requirements().isEmpty() && names.isEmpty();
   }
 
   public Truth matches(ClassNode node) {
-    return labels.stream()
-        .map(node::meets)
-        .reduce(names.isEmpty() ? Truth.of(!isEmpty()) : Truth.MAYBE, Truth::and);
+    return labels.matches(node::label).and(names.isEmpty() ? Truth.of(!isEmpty()) : Truth.MAYBE);
   }
 
   /** This term, matching no node that fails the requirement. */
   public NodeTerm narrowedBy(Requirement requirement) {
-    return isEmpty() || labels.contains(requirement)
-        ? this
-        : new NodeTerm(Stream.concat(labels.stream(), Stream.of(requirement)).toList(), names);
+    if (isEmpty() || labels.requirements().contains(requirement)) {
+      return this;
+    }
+    List<Requirement> all = new ArrayList<>(labels.requirements());
+    all.add(requirement);
+    return new NodeTerm(new LabelSelector(all), names);
   }
 
   public Map<String, Object> fields() {
     Map<String, Object> fields = new LinkedHashMap<>();
-    if (!labels.isEmpty()) {
-      fields.put("matchExpressions", labels.stream().map(Requirement::fields).toList());
+    if (!labels.requirements().isEmpty()) {
+      fields.put("matchExpressions", labels.fields());
     }
     if (!names.isEmpty()) {
       fields.put("matchFields", names.stream().map(Requirement::fields).toList());

@@ -1,5 +1,6 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,27 +64,32 @@ public record PodRules(
   }
 
   public List<Requirement> selectorRequirements() {
-    return new TreeMap<>(nodeSelector)
-        .entrySet().stream()
-            .map(entry -> Requirement.equal(entry.getKey(), entry.getValue()))
-            .toList();
+    return LabelSelector.of(nodeSelector).requirements();
   }
 
   /** The label requirements of the nodeSelector and of every required term. */
   public Stream<Requirement> bindingRequirements() {
     return Stream.concat(
-        selectorRequirements().stream(), required.stream().flatMap(term -> term.labels().stream()));
+        selectorRequirements().stream(),
+        required.stream().flatMap(term -> term.labels().requirements().stream()));
   }
 
   /** Every label requirement, binding or preferred. */
   public Stream<Requirement> allRequirements() {
     return Stream.concat(
-        bindingRequirements(), preferred.stream().flatMap(one -> one.term().labels().stream()));
+        bindingRequirements(),
+        preferred.stream().flatMap(one -> one.term().labels().requirements().stream()));
   }
 
   /** Whether the nodeSelector and the required node affinity both match. */
   public Truth selects(ClassNode node) {
-    return selectorRequirements().stream().map(node::meets).reduce(affinityTo(node), Truth::and);
+    return LabelSelector.of(nodeSelector).matches(node::label).and(affinityTo(node));
+  }
+
+  /** Whether this taint is sure to keep the pod from being scheduled. */
+  public boolean isKeptOffBy(NodeTaint taint) {
+    return taint.keepsPodsOff()
+        && tolerations.stream().allMatch(own -> own.tolerates(taint) == Truth.NO);
   }
 
   Truth affinityTo(ClassNode node) {

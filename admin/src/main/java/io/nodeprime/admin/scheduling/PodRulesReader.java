@@ -1,7 +1,8 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.LabelSelector.Operator;
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.admin.scheduling.PodRules.Topology;
-import io.nodeprime.admin.scheduling.Requirement.Operator;
 import io.nodeprime.document.Field;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.Names;
@@ -75,9 +76,10 @@ final class PodRulesReader {
   private static NodeTerm term(Field term, boolean binding) {
     term.only(List.of("matchExpressions", "matchFields"));
     return new NodeTerm(
-        term.get("matchExpressions").items().stream()
-            .flatMap(item -> onLabel(item, binding).stream())
-            .toList(),
+        new LabelSelector(
+            term.get("matchExpressions").items().stream()
+                .flatMap(item -> onLabel(item, binding).stream())
+                .toList()),
         term.get("matchFields").items().stream().flatMap(item -> onName(item).stream()).toList());
   }
 
@@ -124,7 +126,7 @@ final class PodRulesReader {
         .get("operator")
         .required("use one of " + String.join(", ", choices))
         .oneOf(choices)
-        .map(text -> allowed[List.of(choices).indexOf(text)]);
+        .map(Operator::named);
   }
 
   private static List<Topology> podTerms(Field affinity, Topology.Kind kind) {

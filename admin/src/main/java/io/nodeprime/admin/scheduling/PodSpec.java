@@ -1,6 +1,10 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
+import io.nodeprime.problem.Problems;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -38,10 +42,21 @@ public record PodSpec(
    */
   record Doubt(Toleration toleration, String condition, String fix) {}
 
-  /** A pod that asks nothing of admission. */
-  static PodSpec of(PodRules rules, Role role) {
-    return new PodSpec(
-        rules, role, false, List.of(), List.of(), Optional.empty(), List.of(), Optional.empty());
+  /** Reads the spec of a pod that an API server has accepted. */
+  public static PodSpec running(Value spec, boolean daemon) {
+    PodRules rules = PodRulesReader.read(Field.of(spec, new Problems()), Optional.empty());
+    Role role = daemon ? Role.DAEMON_POD : Role.OTHER;
+    PodSpec pod =
+        new PodSpec(
+            rules,
+            role,
+            false,
+            List.of(),
+            List.of(),
+            Optional.empty(),
+            List.of(),
+            Optional.empty());
+    return Admission.USUAL.admit(pod, Map.of());
   }
 
   /** Whether it is a DaemonSet, or a pod of one. */

@@ -15,8 +15,11 @@ public final class Scheduler {
 
   private Scheduler() {}
 
-  public static Placement place(Workload workload, ClassNode node) {
-    return place(workload.spec(), node);
+  /**
+   * Whether the pod gets to run on the node, or may, depending on what is known only at run time.
+   */
+  public static boolean mayFit(PodSpec pod, ClassNode node) {
+    return place(pod, node).fits() != Truth.NO;
   }
 
   /**
@@ -38,7 +41,8 @@ public final class Scheduler {
     // A named node skips the scheduler, and its kubelet checks only selectors and NoExecute.
     // The DaemonSet controller checks every taint itself.
     boolean scheduled = nodeName.isEmpty() || pod.role() == PodSpec.Role.DAEMONSET;
-    reasons.addAll(scheduled ? taints.onScheduling(node) : taints.onRunning(node));
+    reasons.addAll(
+        scheduled ? taints.onScheduling(node.taints()) : taints.onRunning(node.taints()));
     reasons.addAll(LabelRules.selection(rules, node));
     if (nodeName.isPresent()) {
       reasons.add(
@@ -47,6 +51,6 @@ public final class Scheduler {
     } else {
       rules.topology().forEach(rule -> reasons.add(LabelRules.topology(rule, node)));
     }
-    return new Placement(node.name(), reasons, taints.evictedAfter(node));
+    return new Placement(node.name(), reasons, taints.evictedAfter(node.taints()));
   }
 }

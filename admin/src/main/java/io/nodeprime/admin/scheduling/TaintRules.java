@@ -7,31 +7,28 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What taints do to one workload's pods, in the scheduler and in the taint eviction controller:
  * https://github.com/kubernetes/kubernetes/blob/master/pkg/controller/tainteviction/taint_eviction.go
  */
-public final class TaintRules {
+final class TaintRules {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
 
   private final List<Toleration> tolerations;
   private final List<Doubt> doubts;
 
-  public TaintRules(Workload workload) {
-    this(workload.spec());
-  }
-
   /** The spec is one that has been through {@link Admission}. */
-  public TaintRules(PodSpec pod) {
+  TaintRules(PodSpec pod) {
     tolerations = pod.rules().tolerations();
     doubts = pod.doubts();
   }
 
   /** For a pod that the scheduler has yet to place. */
-  List<Reason> onScheduling(ClassNode node) {
+  List<Reason> onScheduling(List<NodeTaint> taints) {
     List<Reason> reasons = new ArrayList<>();
-    for (NodeTaint taint : node.taints()) {
+    for (NodeTaint taint : taints) {
       Truth tolerated = tolerates(taint);
       if (tolerated == Truth.NO) {
         boolean soft = taint.effect() == Effect.PREFER_NO_SCHEDULE;
@@ -46,13 +43,13 @@ public final class TaintRules {
   }
 
   /** For a pod that is on the node already, where only NoExecute counts. */
-  public List<Reason> onRunning(ClassNode node) {
-    return noExecute(node).stream().flatMap(taint -> eviction(taint).stream()).toList();
+  List<Reason> onRunning(List<NodeTaint> taints) {
+    return noExecute(taints).flatMap(taint -> eviction(taint).stream()).toList();
   }
 
-  /** The time after which a pod on the node is sure to be evicted. */
-  public Optional<Duration> evictedAfter(ClassNode node) {
-    return noExecute(node).stream()
+  /** The time after which a pod on a node with these taints is sure to be evicted. */
+  Optional<Duration> evictedAfter(List<NodeTaint> taints) {
+    return noExecute(taints)
         .filter(taint -> !isUncertain(taint))
         .flatMap(taint -> stay(taint).stream())
         .min(Comparator.naturalOrder());
@@ -150,7 +147,7 @@ public final class TaintRules {
             .formatted(Toleration.of(taint), taint.key(), taint.effect()));
   }
 
-  private static List<NodeTaint> noExecute(ClassNode node) {
-    return node.taints().stream().filter(taint -> taint.effect() == Effect.NO_EXECUTE).toList();
+  private static Stream<NodeTaint> noExecute(List<NodeTaint> taints) {
+    return taints.stream().filter(taint -> taint.effect() == Effect.NO_EXECUTE);
   }
 }

@@ -1,11 +1,7 @@
 package io.nodeprime.admin.scheduling;
 
-import io.nodeprime.document.Field;
-import io.nodeprime.document.Value;
 import io.nodeprime.problem.Location;
-import io.nodeprime.problem.Problems;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -25,21 +21,6 @@ public record Workload(
     List<ObjectName> owners,
     PodSpec spec,
     Optional<String> runsOn) {
-
-  /** Any pod with this spec, which an API server has accepted. */
-  public static Workload running(Value spec, boolean daemon) {
-    PodRules rules = PodRulesReader.read(Field.of(spec, new Problems()), Optional.empty());
-    PodSpec pod = PodSpec.of(rules, daemon ? PodSpec.Role.DAEMON_POD : PodSpec.Role.OTHER);
-    return new Workload(
-        WorkloadKind.POD,
-        "",
-        "",
-        true,
-        Location.NONE,
-        List.of(),
-        Admission.USUAL.admit(pod, Map.of()),
-        Optional.empty());
-  }
 
   public PodRules rules() {
     return spec.rules();

@@ -1,10 +1,10 @@
 package io.nodeprime.admin.workload;
 
 import io.nodeprime.admin.autoscaler.Autoscaler;
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.NodeTerm;
 import io.nodeprime.admin.scheduling.PodRules;
-import io.nodeprime.admin.scheduling.Requirement;
 import io.nodeprime.admin.scheduling.Toleration;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Effect;

@@ -1,6 +1,6 @@
 package io.nodeprime.admin.workload;
 
-import io.nodeprime.admin.scheduling.Requirement;
+import io.nodeprime.admin.scheduling.LabelSelector;
 import io.nodeprime.admin.scheduling.WorkloadKind;
 import io.nodeprime.admin.workload.PodRequirements.Selection;
 import io.nodeprime.model.MachineClass;
@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 public record WorkloadPolicy(
     String name,
     PodRequirements requirements,
-    List<Requirement> selector,
+    LabelSelector selector,
     List<WorkloadKind> kinds,
     List<String> namespaces) {
   /** A Deployment would not recognise a ReplicaSet that was changed behind it, and make another. */
@@ -58,7 +58,7 @@ public record WorkloadPolicy(
         "classLabel",
         MachineClass.CLASS_LABEL,
         "selector",
-        selector.stream().map(Requirement::fields).toList(),
+        selector.fields(),
         "namespaces",
         namespaces,
         "kinds",

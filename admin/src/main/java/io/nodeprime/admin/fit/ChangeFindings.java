@@ -3,12 +3,11 @@ package io.nodeprime.admin.fit;
 import io.nodeprime.admin.fit.Finding.Kind;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.Inventory;
-import io.nodeprime.admin.scheduling.LabelRules;
+import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.admin.scheduling.PodSpec;
 import io.nodeprime.admin.scheduling.Reason;
 import io.nodeprime.admin.scheduling.Scheduler;
-import io.nodeprime.admin.scheduling.TaintRules;
 import io.nodeprime.admin.scheduling.Truth;
 import io.nodeprime.admin.scheduling.Verdict;
 import io.nodeprime.admin.scheduling.Workload;
@@ -21,8 +20,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** What replacing some classes with others does to the pods of one spec. They pair up by name. */
-final class ClassChange {
+/**
+ * The findings of {@code fit --against} for the pods of one spec. Old and new classes pair up by
+ * name.
+ */
+final class ChangeFindings {
   private static final Reason REMOVED =
       new Reason(Verdict.BLOCKED, "no new class has that name", "");
 
@@ -52,7 +54,7 @@ final class ClassChange {
   private final Set<String> homesAtWorst = new HashSet<>();
 
   /** The placements are the pod's on each new class. */
-  ClassChange(TargetCluster cluster, PodSpec pod, List<Placement> placements) {
+  ChangeFindings(TargetCluster cluster, PodSpec pod, List<Placement> placements) {
     before = cluster.before();
     this.pod = pod;
     for (int i = 0; cluster.isChanging() && i < placements.size(); i++) {
@@ -60,7 +62,7 @@ final class ClassChange {
       after.put(node.name(), new NewClass(node, placements.get(i)));
       if (placements.get(i).fits() != Truth.NO) {
         homes.add(node.name());
-        if (!pod.hasDoubts() || Scheduler.place(pod.atWorst(), node).fits() != Truth.NO) {
+        if (!pod.hasDoubts() || Scheduler.mayFit(pod.atWorst(), node)) {
           homesAtWorst.add(node.name());
         }
       }
@@ -81,7 +83,7 @@ final class ClassChange {
               : was.fits().and(site.onNode() ? Truth.MAYBE : Truth.YES);
       if (there != Truth.NO) {
         Optional<NewClass> next = Optional.ofNullable(after.get(old.name()));
-        next.flatMap(one -> eviction(old, one.node().runningSince(old), there))
+        next.flatMap(one -> eviction(NodeChange.between(old, one.node().runningSince(old)), there))
             .ifPresent(findings::add);
         Placement now =
             next.map(NewClass::placement)
@@ -92,38 +94,23 @@ final class ClassChange {
     return findings;
   }
 
-  private Optional<Finding> eviction(ClassNode old, ClassNode next, Truth there) {
-    TaintRules taints = new TaintRules(pod);
-    List<Reason> reasons = new ArrayList<>(taints.onRunning(next));
-    reasons.removeAll(taints.onRunning(old));
-    Optional<Duration> earlier = taints.evictedAfter(old);
-    Optional<Duration> delay =
-        taints
-            .evictedAfter(next)
-            .filter(time -> earlier.isEmpty() || time.compareTo(earlier.get()) < 0);
-    if (delay.isEmpty()) {
-      reasons.removeIf(reason -> reason.verdict() != Verdict.DEPENDS);
-    }
-    // When a selector stops matching, most pods keep running, but DaemonSet pods are deleted.
-    if (pod.daemon() && pod.rules().selects(old) != Truth.NO) {
-      List<Reason> lost = new ArrayList<>(LabelRules.selection(pod.rules(), next));
-      lost.removeAll(LabelRules.selection(pod.rules(), old));
-      reasons.addAll(lost);
-      if (pod.rules().selects(next) == Truth.NO) {
-        delay = Optional.of(Duration.ZERO);
-      }
-    }
+  private Optional<Finding> eviction(NodeChange change, Truth there) {
+    List<Reason> reasons = change.evictionReasons(pod);
+
     if (reasons.isEmpty()) {
       return Optional.empty();
     }
+    String name = change.before().name();
+    Optional<Duration> delay =
+        change.evictsSooner(pod) ? change.evictedAfter(pod) : Optional.empty();
     String message =
         Finding.WORKLOAD
             + " leaves class "
-            + next.name()
+            + name
             + delay.map(time -> " " + Placement.when(time)).orElse("")
             + (there == Truth.YES ? "" : ", if it runs there");
     boolean certain = there == Truth.YES && delay.isPresent();
-    return Optional.of(new Finding(Kind.EVICTED, next.name(), certain, delay, message, reasons));
+    return Optional.of(new Finding(Kind.EVICTED, name, certain, delay, message, reasons));
   }
 
   /** Also reports a workload that was sure to fit and now only may, as a possible loss. */

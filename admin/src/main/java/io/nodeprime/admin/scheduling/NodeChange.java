@@ -1,0 +1,92 @@
+package io.nodeprime.admin.scheduling;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A change to a node's labels and taints, and what it does to the pods there. {@code fit --against}
+ * makes one from two classes; {@code publish} and {@code nodes} make one for each real Node.
+ *
+ * <p>A change can harm a pod in two ways. It <em>evicts</em> the pod if Kubernetes then deletes it.
+ * It <em>displaces</em> the pod if the scheduler would no longer put such a pod on the node.
+ *
+ * @param addedTaints the taints that the change brings, of which only NoExecute ones count. In the
+ *     middle of a rollout, a real Node may have them already while the pods that they evict are
+ *     still there
+ */
+public record NodeChange(ClassNode before, ClassNode after, List<NodeTaint> addedTaints) {
+  public static NodeChange between(ClassNode before, ClassNode after) {
+    return new NodeChange(
+        before,
+        after,
+        after.taints().stream().filter(taint -> !before.taints().contains(taint)).toList());
+  }
+
+  /**
+   * A node of which only the taints matter gets the missing ones among those that it should have.
+   */
+  public static NodeChange ofTaints(List<NodeTaint> wanted, List<NodeTaint> missing) {
+    List<NodeTaint> present = wanted.stream().filter(taint -> !missing.contains(taint)).toList();
+    return new NodeChange(
+        ClassNode.live(Map.of(), present), ClassNode.live(Map.of(), wanted), missing);
+  }
+
+  /** Whether Kubernetes will delete this pod from the node as it is, with no further change. */
+  public static boolean isLeaving(PodSpec pod, ClassNode node) {
+    return isDeselected(pod, node) || new TaintRules(pod).evictedAfter(node.taints()).isPresent();
+  }
+
+  /** How soon after the change the pod is deleted, if it is sure to be. */
+  public Optional<Duration> evictedAfter(PodSpec pod) {
+    return deselects(pod)
+        ? Optional.of(Duration.ZERO)
+        : new TaintRules(pod).evictedAfter(addedTaints);
+  }
+
+  /** Whether the pod is sure to be deleted sooner than it would be without the change. */
+  public boolean evictsSooner(PodSpec pod) {
+    return deselects(pod) || taintsEvictSooner(new TaintRules(pod));
+  }
+
+  /** Why the pod is, or may be, deleted sooner than it would be without the change. */
+  public List<Reason> evictionReasons(PodSpec pod) {
+    TaintRules taints = new TaintRules(pod);
+    List<Reason> reasons = new ArrayList<>(taints.onRunning(addedTaints));
+    if (!taintsEvictSooner(taints)) {
+      reasons.removeIf(reason -> reason.verdict() != Verdict.DEPENDS);
+    }
+    if (pod.daemon() && !isDeselected(pod, before)) {
+      reasons.addAll(LabelRules.selection(pod.rules(), after));
+      reasons.removeAll(LabelRules.selection(pod.rules(), before));
+    }
+    return reasons;
+  }
+
+  /** Whether such a pod could be scheduled on the node before the change, and cannot after it. */
+  public boolean displaces(PodSpec pod) {
+    return !Scheduler.mayFit(pod, after) && Scheduler.mayFit(pod, before);
+  }
+
+  /** The taints of the changed node that would keep such a pod off it. */
+  public List<NodeTaint> untolerated(PodSpec pod) {
+    return after.taints().stream().filter(pod.rules()::isKeptOffBy).toList();
+  }
+
+  private boolean taintsEvictSooner(TaintRules taints) {
+    Optional<Duration> delay = taints.evictedAfter(addedTaints);
+    Optional<Duration> anyway = taints.evictedAfter(before.taints());
+    return delay.isPresent() && (anyway.isEmpty() || delay.get().compareTo(anyway.get()) < 0);
+  }
+
+  private boolean deselects(PodSpec pod) {
+    return isDeselected(pod, after) && !isDeselected(pod, before);
+  }
+
+  /** When a selector stops matching, most pods keep running, but a DaemonSet's pod is deleted. */
+  private static boolean isDeselected(PodSpec pod, ClassNode node) {
+    return pod.daemon() && pod.rules().selects(node) == Truth.NO;
+  }
+}

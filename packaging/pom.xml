@@ -11,10 +11,6 @@
   <artifactId>nodeprime-packaging</artifactId>
   <description>Build tools behind bin/nodeprime and scripts/package. None of this is shipped.</description>
 
-  <properties>
-    <asm.version>9.10.1</asm.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <!-- The tools run with nodeprime.jar on their class path. -->
@@ -40,39 +36,9 @@
       <version>${picocli.version}</version>
       <scope>provided</scope>
     </dependency>
-    <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm</artifactId>
-      <version>${asm.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm-commons</artifactId>
-      <version>${asm.version}</version>
-    </dependency>
   </dependencies>
 
   <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-shade-plugin</artifactId>
-        <executions>
-          <execution>
-            <configuration combine.self="override">
-              <outputFile>${project.build.directory}/tools.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <filters>
-                <filter>
-                  <artifact>org.ow2.asm:*</artifact>
-                  <includes>
-                    <include>org/**</include>
-                  </includes>
-                </filter>
-              </filters>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
+    <finalName>tools</finalName>
   </build>
 </project>

@@ -12,7 +12,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.nodeprime.agent.sidecar.gate.Gatekeeper;
 import io.nodeprime.cli.AdminCommands;
-import io.nodeprime.cli.Main;
+import io.nodeprime.cli.Commands;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.model.Check;
 import java.net.Socket;
@@ -47,7 +47,7 @@ class ArchitectureTest {
 
   @Test
   void aNodeKnowsTheNameOfEveryCommandThatItLacks() {
-    assertThat(Main.commandLine().getSubcommands().keySet())
+    assertThat(Commands.commandLine().getSubcommands().keySet())
         .filteredOn(
             name -> !List.of("validate", "install", "status", "render", "run").contains(name))
         .containsExactlyInAnyOrderElementsOf(AdminCommands.NAMES);

@@ -1,5 +1,6 @@
 package io.nodeprime.cli;
 
+import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -8,12 +9,59 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.UsageMessageSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The subcommands, grouped by where they run, in the order that help lists them. */
-final class Commands {
+/** The command line as picocli parses it. Help groups the subcommands by where they run. */
+public final class Commands {
   private record Group(String heading, List<Class<?>> commands) {}
 
   private Commands() {}
+
+  /** The model of every command, for the man pages and shell completion. */
+  public static CommandLine commandLine() {
+    CommandLine line = new CommandLine(new Main());
+    addTo(line);
+    return line;
+  }
+
+  /** Runs a line through picocli. */
+  static int parseAndRun(Main main, PrintWriter out, PrintWriter err, String... args) {
+    Optional<String> missing = missing(args);
+    if (missing.isPresent()) {
+      err.println(
+          "nodeprime: a node does not have the command "
+              + missing.get()
+              + "; run it on your own machine, from "
+              + AdminCommands.WHERE);
+      return Exit.BAD_INPUT;
+    }
+    CommandLine line = new CommandLine(main);
+    addTo(line, args);
+    return line.setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
+        .setExecutionExceptionHandler((failure, command, parsed) -> main.failed(failure, err))
+        .execute(args);
+  }
+
+  private static int badUsage(ParameterException failure, PrintWriter err) {
+    err.println("nodeprime: " + failure.getMessage());
+    CommandLine command = failure.getCommandLine();
+    if (failure instanceof UnmatchedArgumentException unmatched) {
+      if (!unmatched.isUnknownOption() && command.getCommandSpec().findOption('c') != null) {
+        err.println("A class file goes after -c.");
+      }
+      unmatched.printSuggestions(err);
+    } else if (command.getParent() == null) {
+      command.usage(err);
+      return Exit.BAD_INPUT;
+    }
+    err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    return Exit.BAD_INPUT;
+  }
 
   private static List<Group> groups() {
     Optional<AdminCommands> admin = AdminCommands.find();
@@ -33,7 +81,7 @@ final class Commands {
   }
 
   /** The admin command that this line asks for, if this is only a node's part of the program. */
-  static Optional<String> missing(String... args) {
+  private static Optional<String> missing(String... args) {
     return Stream.of(args)
         .filter(word -> !word.startsWith("-"))
         .findFirst()
@@ -41,7 +89,7 @@ final class Commands {
   }
 
   /** Adds only the command that is asked for, since picocli inspects each one that it is given. */
-  static void addTo(CommandLine line, String... args) {
+  private static void addTo(CommandLine line, String... args) {
     List<Class<?>> all = groups().stream().flatMap(group -> group.commands().stream()).toList();
 
     for (Class<?> command : all) {

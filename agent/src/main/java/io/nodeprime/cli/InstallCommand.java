@@ -6,7 +6,6 @@ import io.nodeprime.agent.install.Prefix;
 import io.nodeprime.agent.render.kubelet.HostKubelet;
 import io.nodeprime.agent.render.platform.Platforms;
 import io.nodeprime.agent.render.settings.KubeletCheck;
-import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.source.Classes;
@@ -78,7 +77,7 @@ final class InstallCommand implements Callable<Integer> {
       install(image, wanted, place);
     }
     String done = remove ? "removed from " : "installed into ";
-    boolean live = image.root().equals(Root.SYSTEM);
+    boolean live = image.root().isSystem();
     out().println(done + image.root().directory() + (live ? "; run systemctl daemon-reload" : ""));
     return Exit.DONE;
   }

@@ -12,13 +12,10 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point, and the one place where failures become messages and exit statuses. */
 @Command(
@@ -52,7 +49,10 @@ public final class Main {
     Optional<UnitCommand> plain = UnitCommand.ifPlain(args);
     int status;
     try {
-      status = plain.isPresent() ? plain.get().run(out, err) : main.parseAndRun(out, err, args);
+      status =
+          plain.isPresent()
+              ? plain.get().run(out, err)
+              : Commands.parseAndRun(main, out, err, args);
     } catch (IOException | RuntimeException failure) {
       status = main.failed(failure, err);
     }
@@ -69,51 +69,7 @@ public final class Main {
     return status;
   }
 
-  /** The model of every command, for the man pages and shell completion. */
-  public static CommandLine commandLine() {
-    CommandLine line = new CommandLine(new Main());
-    Commands.addTo(line);
-    return line;
-  }
-
-  private int parseAndRun(PrintWriter out, PrintWriter err, String... args) {
-    Optional<String> missing = Commands.missing(args);
-    if (missing.isPresent()) {
-      err.println(
-          "nodeprime: a node does not have the command "
-              + missing.get()
-              + "; run it on your own machine, from "
-              + AdminCommands.WHERE);
-      return Exit.BAD_INPUT;
-    }
-    CommandLine line = new CommandLine(this);
-    Commands.addTo(line, args);
-    return line.setOut(out)
-        .setErr(err)
-        .setExpandAtFiles(false)
-        .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler((failure, unused) -> badUsage(failure, err))
-        .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err))
-        .execute(args);
-  }
-
-  private static int badUsage(ParameterException failure, PrintWriter err) {
-    err.println("nodeprime: " + failure.getMessage());
-    CommandLine command = failure.getCommandLine();
-    if (failure instanceof UnmatchedArgumentException unmatched) {
-      if (!unmatched.isUnknownOption() && command.getCommandSpec().findOption('c') != null) {
-        err.println("A class file goes after -c.");
-      }
-      unmatched.printSuggestions(err);
-    } else if (command.getParent() == null) {
-      command.usage(err);
-      return Exit.BAD_INPUT;
-    }
-    err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
-    return Exit.BAD_INPUT;
-  }
-
-  private int failed(Exception failure, PrintWriter err) {
+  int failed(Exception failure, PrintWriter err) {
     if (verbose) {
       failure.printStackTrace(err);
     }

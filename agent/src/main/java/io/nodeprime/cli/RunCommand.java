@@ -21,7 +21,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -64,7 +63,7 @@ final class RunCommand implements Callable<Integer>, UnitCommand {
       nodeName = nodeName.strip().toLowerCase(Locale.ROOT);
       Optional<String> problem = Names.objectNameProblem(nodeName);
       if (problem.isPresent()) {
-        throw new ParameterException(spec.commandLine(), "--node-name: " + problem.get());
+        throw Usage.error(spec, "--node-name: " + problem.get());
       }
     }
     return run(spec.commandLine().getOut(), spec.commandLine().getErr());

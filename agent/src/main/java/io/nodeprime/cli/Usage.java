@@ -8,7 +8,8 @@ import picocli.CommandLine.ParameterException;
 public final class Usage {
   private Usage() {}
 
-  public static ParameterException error(CommandSpec spec, String message) {
+  /** The type is general so that a caller does not load picocli, which the units' commands skip. */
+  public static RuntimeException error(CommandSpec spec, String message) {
     return new ParameterException(spec.commandLine(), message);
   }
 

@@ -24,7 +24,7 @@ class UnitCommandTest {
       })
   void aPlainLineGivesTheCommandThatPicocliWouldHaveMade(String line) {
     String[] args = line.split(" ", -1);
-    Object parsed = Main.commandLine().parseArgs(args).subcommand().commandSpec().userObject();
+    Object parsed = Commands.commandLine().parseArgs(args).subcommand().commandSpec().userObject();
 
     assertThat(UnitCommand.ifPlain(args).orElseThrow())
         .hasSameClassAs(parsed)

@@ -19,6 +19,11 @@ public record Root(Path directory) {
     directory = directory.toAbsolutePath().normalize();
   }
 
+  /** Whether this is the running machine's own root. */
+  public boolean isSystem() {
+    return directory.equals(SYSTEM.directory);
+  }
+
   /** Where a path of the machine really is. {@code ..} cannot climb out of the root. */
   public Path resolve(String machinePath) {
     Path top = Path.of("/");

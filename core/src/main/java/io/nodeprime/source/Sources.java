@@ -90,7 +90,7 @@ public final class Sources {
   /** Under --root, an absolute symbolic link is resolved inside that root. */
   private Path followed(Path path) {
     try {
-      return root.equals(Root.SYSTEM) ? path : root.follow("/" + root.directory().relativize(path));
+      return root.isSystem() ? path : root.follow("/" + root.directory().relativize(path));
     } catch (IOException failure) {
       throw YamlReader.unreadable(path.toString(), failure);
     }

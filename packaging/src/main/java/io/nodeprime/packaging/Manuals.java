@@ -1,6 +1,6 @@
 package io.nodeprime.packaging;
 
-import io.nodeprime.cli.Main;
+import io.nodeprime.cli.Commands;
 import io.nodeprime.host.AtomicFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ final class Manuals {
   private Manuals() {}
 
   static void write(Path share) throws IOException {
-    CommandLine top = Main.commandLine();
+    CommandLine top = Commands.commandLine();
     AtomicFiles.write(
         share.resolve("bash-completion/completions/nodeprime"),
         AutoComplete.bash("nodeprime", top));

@@ -206,7 +206,7 @@ public final class Renderer {
     }
     boolean named =
         !KubeletSettingNames.unit(settings).orElse(PlainKubelet.UNIT).equals(PlainKubelet.UNIT);
-    if (named || (!preview && (root.equals(Root.SYSTEM) || UnitFiles.hasSystemd(root)))) {
+    if (named || (!preview && (root.isSystem() || UnitFiles.hasSystemd(root)))) {
       return List.of(
           Problem.error(
               Location.of(host.unit()),

@@ -21,16 +21,16 @@ final class GateList {
    * have several for one resource, as to insist on 1 GPU and wait a while for 8.
    */
   static List<Listed> merge(Layers gates) {
-    Map<Object, Map<Check, Listed>> merged = new LinkedHashMap<>();
+    Map<Object, Map<Object, Listed>> merged = new LinkedHashMap<>();
     for (Field layer : gates.fields()) {
-      Map<Object, Map<Check, Listed>> own = new LinkedHashMap<>();
+      Map<Object, Map<Object, Listed>> own = new LinkedHashMap<>();
       for (Field item : layer.items()) {
         Optional<Gate> read = GateReader.read(item);
         if (read.isPresent()) {
           Check check = read.get().check();
           Listed twin =
               own.computeIfAbsent(subject(check), unused -> new LinkedHashMap<>())
-                  .put(check, new Listed(read.get(), item));
+                  .put(key(check), new Listed(read.get(), item));
           if (twin != null && !twin.gate().equals(read.get())) {
             item.error(check.title() + " is listed twice with different settings; keep one");
           }
@@ -44,18 +44,34 @@ final class GateList {
     return all;
   }
 
-  /** The title of a check on the machine leaves out its arguments. */
   private static Object subject(Check check) {
-    return check instanceof Check.Local ? check : check.subject();
+    return check instanceof Check.Local ? key(check) : check.subject();
+  }
+
+  /**
+   * The title, and what that leaves out. The check itself would serve, but Java generates a
+   * record's {@code hashCode} at its first call, which would delay every start of the kubelet.
+   */
+  private static Object key(Check check) {
+    if (check instanceof Check.Resource resource) {
+      return List.of(check.title(), resource.atLeast());
+    } else if (check instanceof Check.DraDriver driver) {
+      return List.of(check.title(), driver.atLeast());
+    } else if (check instanceof Check.Exec exec) {
+      return List.of(check.title(), exec.command());
+    } else if (check instanceof Check.Http http) {
+      return List.of(check.title(), http.url());
+    }
+    return check.title();
   }
 
   /**
    * To override is what {@code extends} is for. An image and its user data may not know of each
    * other.
    */
-  private static void warnOfChange(Map<Check, Listed> earlier, Map<Check, Listed> later) {
+  private static void warnOfChange(Map<Object, Listed> earlier, Map<Object, Listed> later) {
     for (Listed old : earlier.values()) {
-      if (!later.containsKey(old.gate().check())
+      if (!later.containsKey(key(old.gate().check()))
           && old.field().scope().source() != Field.Source.EXTENDED) {
         later
             .values()

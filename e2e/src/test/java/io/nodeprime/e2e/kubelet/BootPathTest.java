@@ -16,8 +16,21 @@ class BootPathTest {
   void renderLoadsNoClientSocketOrParserAndWritesWhatItWouldWithOptions() throws IOException {
     try (Scratch root = new Scratch()) {
       Map<String, ?> kubelet = Map.of("reserved", "auto", "nodeIP", "fd00::7");
+      List<?> gates =
+          List.of(Map.of("resource", "nvidia.com/gpu"), Map.of("exec", List.of("true")));
       String planned =
-          Rendering.of(root, Map.of("kubelet", kubelet)).plan().at("/files/0/content").asText();
+          Rendering.of(
+                  root,
+                  Map.of(
+                      "kubelet",
+                      kubelet,
+                      "startup",
+                      Map.of("gates", gates),
+                      "taints",
+                      List.of("a=b:NoSchedule")))
+              .plan()
+              .at("/files/0/content")
+              .asText();
       Files.delete(root.resolve("run/nodeprime/kubelet.env"));
       List<Object> command = Nodeprime.command("render", "--root", root.path());
       command.add(1, "-Xlog:class+load:file=" + root.resolve("classes"));
@@ -29,7 +42,9 @@ class BootPathTest {
           .anyMatch(line -> line.contains(" io.nodeprime.agent.render.kubelet.Planner "))
           .noneMatch(line -> line.matches(".* (io.fabric8|com.fasterxml.jackson.databind)\\..*"))
           .noneMatch(line -> line.matches(".* (java.net.Socket|sun.nio.ch.Net) .*"))
-          .noneMatch(line -> line.contains(" picocli.CommandLine$Interpreter "));
+          .noneMatch(line -> line.contains(" picocli."))
+          // It generates a record's equals or hashCode, and no start-up cache keeps the result.
+          .noneMatch(line -> line.contains(" java.lang.runtime.ObjectMethods "));
     }
   }
 }

@@ -7,7 +7,6 @@ import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.host.Directories;
-import io.nodeprime.host.Root;
 import io.nodeprime.host.Subprocess;
 import io.nodeprime.host.Subprocess.ProcessResult;
 import io.nodeprime.model.KubeletFlags;
@@ -54,7 +53,7 @@ public record KubeletTrial(Path program) {
    * arguments on.
    */
   public static Optional<KubeletTrial> ofMachine(HostKubelet host) {
-    if (!host.root().equals(Root.SYSTEM) || !host.program().orElse("").startsWith("/")) {
+    if (!host.root().isSystem() || !host.program().orElse("").startsWith("/")) {
       return Optional.empty();
     }
     Path program = Path.of(host.program().orElseThrow());

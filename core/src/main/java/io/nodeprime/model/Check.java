@@ -10,7 +10,10 @@ public sealed interface Check {
   /** The name shown in logs, status and on the Node. It leaves out what could be a credential. */
   String title();
 
-  /** What it looks at, without what it asks of that. A later gate replaces one of its subject. */
+  /**
+   * What it looks at, without the value that it expects. A later gate replaces an earlier one with
+   * the same subject.
+   */
   default String subject() {
     return title();
   }

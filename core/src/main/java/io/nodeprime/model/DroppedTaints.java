@@ -15,7 +15,9 @@ import java.util.stream.Stream;
 public record DroppedTaints(List<String> words) {
   public static final DroppedTaints NONE = new DroppedTaints(List.of());
 
-  /** They stand in the class's policy, and the API server limits what that may cost. */
+  /**
+   * Each is listed in the class's admission policy, and the API server limits what that may cost.
+   */
   public static final int MOST = 200;
 
   /** The words for the permanent, initial and these startup taints of a class. */
@@ -29,7 +31,7 @@ public record DroppedTaints(List<String> words) {
     return words;
   }
 
-  /** After a change from a class with the first words to one with the second. */
+  /** The list after an edit of the class. {@code had} and {@code has} are from {@link #wordsOf}. */
   public DroppedTaints after(List<String> had, List<String> has) {
     return new DroppedTaints(
         Stream.concat(had.stream(), words.stream())
@@ -43,7 +45,7 @@ public record DroppedTaints(List<String> words) {
     return words.contains(taint.toString()) || words.contains(taint.slot().toString());
   }
 
-  /** Those of one value, or else those of any. */
+  /** The words that name a value, or else those that match any value. */
   public List<String> words(boolean withValue) {
     return words.stream().filter(word -> word.contains("=") == withValue).toList();
   }

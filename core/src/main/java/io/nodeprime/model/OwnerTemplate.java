@@ -11,7 +11,7 @@ import java.util.Set;
  *     until the owner has applied the real one
  */
 public record OwnerTemplate(Kind kind, Set<Entry> keys) {
-  /** The owners whose way with a Node is known. */
+  /** The owners that nodeprime knows. */
   public enum Kind {
     /** Gardener's machine-controller-manager, by itself. */
     MCM("MCM"),

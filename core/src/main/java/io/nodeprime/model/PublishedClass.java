@@ -74,7 +74,7 @@ public record PublishedClass(
         name, labels, annotations, taints, retiredTaints, perInstance, itsGates, itsExtras, id);
   }
 
-  /** This class with other taints, and so of no revision yet. */
+  /** This class with other taints. It has no revision, since it was not read from a text. */
   public PublishedClass withTaints(List<Taint> others, List<Taint> retired) {
     return new PublishedClass(
         name,
@@ -176,7 +176,10 @@ public record PublishedClass(
         origins);
   }
 
-  /** The machine's startup with these in place of its gates that read the cluster, if it agrees. */
+  /**
+   * The machine's startup, with the published gates in place of its own that read the cluster. It
+   * is unchanged under {@code followPublished: false}.
+   */
   public static Startup following(MachineClass local, List<Gate> published) {
     if (!local.startup().followPublished()) {
       return local.startup();

@@ -108,8 +108,9 @@ public record Startup(
   }
 
   /**
-   * As {@link #allGates}, for a node that waits. With {@code forOnHeld}, each gate that can hold it
-   * is watched for a failure as long as its timeout. No other is watched.
+   * As {@link #allGates}, for a node that waits. With {@code forOnHeld}, each gate that can hold
+   * the node is watched, to see whether it fails without a break for its whole timeout. No other
+   * gate is watched.
    */
   public List<Gate> waitingGates(boolean forOnHeld) {
     return allGates().stream()
@@ -128,8 +129,8 @@ public record Startup(
   }
 
   /**
-   * The gates to publish. Each carries its deadline, so that none of the machine's own depends on a
-   * published value.
+   * The gates to publish. Each carries its own timeout, so that the class's default need not be
+   * published, where it would also change the deadlines of the machine's own gates.
    */
   public List<Gate> clusterGates() {
     return (taint.isPresent() ? allGates() : watchedGates())

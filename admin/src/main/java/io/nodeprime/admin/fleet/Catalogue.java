@@ -48,7 +48,7 @@ final class Catalogue {
   }
 
   /** A Node with the class's label follows the cluster. Only the files speak for any other. */
-  Optional<Expectation> expectedOf(NodeView node, String className, AgentMessages word) {
+  Optional<Expectation> expectedOf(NodeView node, String className, AgentStatus agent) {
     Rollout rollout = rollouts.get(className);
     if (rollout == null || !className.equals(node.labels().get(MachineClass.CLASS_LABEL))) {
       return Optional.ofNullable(files.get(className));
@@ -56,7 +56,7 @@ final class Catalogue {
     // An agent that notes no revision takes no part in waves.
     return Optional.ofNullable(
         revisions.get(
-            word.revision().isEmpty() ? rollout.current() : rollout.forNode(node.name())));
+            agent.revision().isEmpty() ? rollout.current() : rollout.forNode(node.name())));
   }
 
   Optional<Rollout> rolloutOf(String className) {

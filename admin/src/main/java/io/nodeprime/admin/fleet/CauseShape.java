@@ -8,9 +8,8 @@ import java.util.regex.Pattern;
 final class CauseShape {
   private static final Pattern WORD = Pattern.compile("[\\w.-]*\\w");
   private static final Pattern ADDRESS = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}");
-  private static final Pattern POD = Pattern.compile("\\bits pod \\S+");
 
-  /** A number, or a name that ends in the letters from which Kubernetes makes random suffixes. */
+  /** A number, or a generated name such as a pod's: it ends in Kubernetes' random suffix. */
   private static final Pattern VARYING = Pattern.compile("\\d|-[bcdfghj-np-tv-xz]{5}$");
 
   private CauseShape() {}
@@ -24,8 +23,8 @@ final class CauseShape {
   private static String of(String part, String nodeName) {
     int colon = part.indexOf(": ");
     int end = colon < 0 ? part.length() : colon;
-    String why = POD.matcher(part.substring(end)).replaceAll("its pod");
-    return blank(part.substring(0, end), nodeName, ADDRESS) + blank(why, nodeName, VARYING);
+    return blank(part.substring(0, end), nodeName, ADDRESS)
+        + blank(part.substring(end), nodeName, VARYING);
   }
 
   private static String blank(String text, String nodeName, Pattern varying) {
@@ -33,7 +32,9 @@ final class CauseShape {
         .replaceAll(
             found -> {
               String word = found.group();
-              return (nodeName + ".").startsWith(word + ".") || varying.matcher(word).find()
+              boolean namesNode =
+                  (nodeName + ".").startsWith(word + ".") || word.endsWith("-" + nodeName);
+              return namesNode || varying.matcher(word).find()
                   ? "*"
                   : Matcher.quoteReplacement(word);
             });

@@ -65,9 +65,9 @@ final class ClassText {
     group.times().ifPresent(times -> lines.addAll(times(times, detail)));
     String rolling =
         group.rollout().flatMap(Rollout::next).map(next -> "; rolling out " + next.id()).orElse("");
-    tally(node -> node.word().revision(), FleetNode::isBehindOnRevision)
+    tally(node -> node.agent().revision(), FleetNode::isBehindOnRevision)
         .ifPresent(text -> lines.add("  revision " + text + rolling));
-    tally(node -> node.word().version(), report::isBehindOnAgent)
+    tally(node -> node.agent().version(), report::isBehindOnAgent)
         .ifPresent(text -> lines.add("  agent " + text));
     int width = FleetText.COLUMNS * Math.min(detail, 4);
     return lines.stream().map(line -> Printable.line(line, width)).toList();

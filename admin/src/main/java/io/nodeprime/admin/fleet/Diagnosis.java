@@ -1,13 +1,12 @@
 package io.nodeprime.admin.fleet;
 
-import io.nodeprime.agent.sidecar.decision.Advice;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.NodeTemplate;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.WellKnown;
-import io.nodeprime.model.node.NodeCondition;
+import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.NodeView;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,43 +21,43 @@ final class Diagnosis {
 
   private final NodeView node;
   private final Membership membership;
-  private final AgentMessages word;
+  private final AgentStatus agent;
   private final Optional<Expectation> expected;
   private final MissingKeys lacks;
   private final Optional<String> wantedRevision;
 
   static FleetNode of(NodeView node, Membership membership, Catalogue catalogue) {
-    return new Diagnosis(node, membership, catalogue).make();
+    return new Diagnosis(node, membership, catalogue).diagnose();
   }
 
   private Diagnosis(NodeView node, Membership membership, Catalogue catalogue) {
     this.node = node;
     this.membership = membership;
-    word = new AgentMessages(node);
-    expected = membership.className().flatMap(name -> catalogue.expectedOf(node, name, word));
+    agent = new AgentStatus(node);
+    expected = membership.className().flatMap(name -> catalogue.expectedOf(node, name, agent));
     lacks = expected.map(found -> MissingKeys.of(found, node)).orElse(MissingKeys.NOTHING);
     // Where the agent notes no revision, only what the Node lacks can show that it is behind.
     wantedRevision =
         expected
             .map(found -> found.content().revision())
-            .filter(id -> !id.isEmpty() && word.revision().isPresent());
+            .filter(id -> !id.isEmpty() && agent.revision().isPresent());
   }
 
-  private FleetNode make() {
+  private FleetNode diagnose() {
     if (waits()) {
       return whileWaiting();
     }
     if (membership.className().isEmpty()) {
       return result(NodeState.UNMANAGED, whyUnmanaged());
     }
-    if (!word.exists()) {
+    if (!agent.exists()) {
       return withoutAgent();
     }
     if (isKubeletGone()) {
       return result(NodeState.SILENT, List.of(KUBELET_GONE));
     }
-    if (!word.isOfThisBoot()) {
-      return result(NodeState.SILENT, List.of(silence(), "it has no startup taint"));
+    if (!agent.isOfThisBoot()) {
+      return silent(silence(), "it has no startup taint");
     }
     return afterRelease();
   }
@@ -67,40 +66,40 @@ final class Diagnosis {
   private boolean waits() {
     Set<Taint.Slot> slots =
         Startup.slots(
-            word.startupSlot(),
+            agent.startupSlot(),
             expected.map(Expectation::startupTaints).orElse(List.of()),
             expected.map(found -> found.content().taints()).orElse(List.of()));
 
-    boolean usesNoTaint = word.namesItsBoot() && word.startupSlot().isEmpty();
+    boolean usesNoTaint = agent.namesItsBoot() && agent.startupSlot().isEmpty();
     return !node.taintsIn(slots).isEmpty()
-        || word.isExposed()
-        || (usesNoTaint && word.saysNotReleased() && membership.className().isPresent());
+        || agent.isExposed()
+        || (usesNoTaint && agent.saysNotReleased() && membership.className().isPresent());
   }
 
   private FleetNode whileWaiting() {
-    if (!word.isOfThisBoot()) {
-      return result(NodeState.SILENT, List.of(isKubeletGone() ? KUBELET_GONE : silence()));
+    if (!agent.isOfThisBoot()) {
+      return isKubeletGone() ? result(NodeState.SILENT, List.of(KUBELET_GONE)) : silent(silence());
     }
     List<String> cause = new ArrayList<>();
     if (isKubeletGone()) {
       cause.add(KUBELET_GONE + ", so the rest may be stale");
     }
-    if (word.saysReleased()) {
+    if (agent.saysReleased()) {
       cause.add("the startup taint is back, and the agent has not answered; " + CHECK_AGENT);
-    } else if (word.details().isEmpty()) {
+    } else if (agent.details().isEmpty()) {
       cause.add("the agent names nothing that blocks it; if this lasts, " + CHECK_AGENT);
     } else {
-      cause.addAll(word.detailsWorstFirst());
+      cause.addAll(agent.detailsWorstFirst());
     }
     String nodePool = node.labels().get(NodeTemplate.Owner.KARPENTER.poolLabel);
-    if (word.saysHeld()
+    if (agent.saysHeld()
         && nodePool != null
         && !node.labels().containsKey("karpenter.sh/initialized")) {
       cause.add(
           "while it is held, Karpenter neither consolidates NodePool %s nor replaces its drifted nodes; run: kubectl delete node %s, and see startup.onHeld"
               .formatted(nodePool, node.name()));
     }
-    return result(word.saysHeld() ? NodeState.HELD : NodeState.WAITING, cause);
+    return result(agent.saysHeld() ? NodeState.HELD : NodeState.WAITING, cause);
   }
 
   /** A Node that only the files put in a class is not expected to have an agent. */
@@ -127,37 +126,39 @@ final class Diagnosis {
   }
 
   private FleetNode afterRelease() {
-    if (word.illness().isPresent() || node.taints().contains(Startup.UNHEALTHY_TAINT)) {
+    if (agent.unhealthyGates().isPresent() || node.taints().contains(Startup.UNHEALTHY_TAINT)) {
       return result(
           NodeState.UNHEALTHY,
-          word.illness().orElse(List.of("it has the taint " + Startup.UNHEALTHY_TAINT.slot())));
+          agent
+              .unhealthyGates()
+              .orElse(List.of("it has the taint " + Startup.UNHEALTHY_TAINT.slot())));
     }
     List<String> cause = lacks.inWords();
-    if (wantedRevision.isPresent() && !wantedRevision.equals(word.revision())) {
+    if (wantedRevision.isPresent() && !wantedRevision.equals(agent.revision())) {
       cause.add(
           "it has revision %s, and should have %s"
-              .formatted(word.revision().orElseThrow(), wantedRevision.get()));
+              .formatted(agent.revision().orElseThrow(), wantedRevision.get()));
     }
     boolean published = expected.filter(found -> !found.content().revision().isEmpty()).isPresent();
     if (!cause.isEmpty()
-        && word.revision().isEmpty()
+        && agent.revision().isEmpty()
         && (published || expected.filter(Expectation::isKeptInSync).isEmpty())) {
       cause.add("under its machine's sync, no agent mends a released node");
     }
-    for (Taint taint : word.leftovers()) {
+    for (Taint taint : agent.leftovers()) {
       if (expected.filter(found -> found.content().lists(taint)).isEmpty()) {
-        cause.add(Advice.leftoverTaint(taint));
+        cause.add(AppliedAnnotation.KeyRecord.leftoverAdvice(taint));
       }
     }
     if (!cause.isEmpty()) {
-      word.details().stream()
+      agent.details().stream()
           .filter(detail -> cause.stream().noneMatch(detail::endsWith))
           .toList()
           .forEach(cause::add);
       return result(NodeState.DRIFTED, cause);
     }
     for (Taint taint : node.taints()) {
-      if (closesIt(taint)) {
+      if (keepsPodsOffUntilRemoved(taint)) {
         cause.add(
             "nodeprime has released it, but the taint "
                 + taint
@@ -168,21 +169,21 @@ final class Diagnosis {
       return result(NodeState.WAITING, cause);
     }
 
-    if (word.saysNotReleased()) {
+    if (agent.saysNotReleased()) {
       cause.add("the startup taint is gone, but the agent has not yet said so");
-      cause.addAll(word.details());
+      cause.addAll(agent.details());
     } else {
-      cause.addAll(word.remarksOnRelease());
+      cause.addAll(agent.remarksOnRelease());
     }
     lacks.remarkOnOwner().ifPresent(cause::add);
-    if (readiness().equals("False")) {
+    if (node.hasCondition("Ready", "False")) {
       cause.add("its kubelet is not Ready");
     }
     return result(NodeState.RELEASED, cause);
   }
 
   /** Whether it is an initial taint that is still to be removed by someone else. */
-  private boolean closesIt(Taint taint) {
+  private boolean keepsPodsOffUntilRemoved(Taint taint) {
     boolean initial =
         expected.stream()
             .flatMap(found -> found.content().extrasOrNone().initialTaints().stream())
@@ -194,7 +195,7 @@ final class Diagnosis {
 
   private List<String> whyUnmanaged() {
     List<String> cause = new ArrayList<>();
-    if (word.exists()) {
+    if (agent.exists()) {
       cause.add(
           "it has an agent but no class; run: kubectl label node %s %s=CLASS"
               .formatted(node.name(), MachineClass.CLASS_LABEL));
@@ -205,11 +206,22 @@ final class Diagnosis {
     return cause;
   }
 
+  /**
+   * If the agent last said that the node waits, that may still be the cause, so it is shown too.
+   */
+  private FleetNode silent(String... why) {
+    List<String> cause = new ArrayList<>(List.of(why));
+    if (agent.saysNotReleased()) {
+      agent.details().forEach(detail -> cause.add("last reported: " + detail));
+    }
+    return result(NodeState.SILENT, cause);
+  }
+
   private String silence() {
     String what;
-    if (!word.exists()) {
+    if (!agent.exists()) {
       what = "no agent has ever reported on it";
-    } else if (word.namesItsBoot()) {
+    } else if (agent.namesItsBoot()) {
       what = "it has booted again, and no agent has reported since";
     } else {
       what = "the agent's record on it is missing or damaged";
@@ -219,13 +231,7 @@ final class Diagnosis {
 
   /** The node controller sets Ready to Unknown, and leaves our conditions as they were. */
   private boolean isKubeletGone() {
-    return readiness().equals("Unknown");
-  }
-
-  private String readiness() {
-    return Optional.ofNullable(node.conditions().get("Ready"))
-        .map(NodeCondition::status)
-        .orElse("");
+    return node.hasCondition("Ready", "Unknown");
   }
 
   private FleetNode result(NodeState state, List<String> cause) {
@@ -234,7 +240,7 @@ final class Diagnosis {
         membership,
         state,
         List.copyOf(cause),
-        word,
+        agent,
         wantedRevision,
         expected.map(found -> found.taintsOn(node)).orElse(List.of()),
         lacks);

@@ -68,16 +68,16 @@ public final class FleetFields {
   private static Value node(FleetNode node, @Nullable List<PodImpact> pods) {
     Membership membership = node.membership();
     Map<String, BigDecimal> gates = new TreeMap<>();
-    node.word().gateTimes().forEach((gate, time) -> gates.put(gate, seconds(time)));
+    node.agent().gateTimes().forEach((gate, time) -> gates.put(gate, seconds(time)));
     return Value.object("name", node.name())
         .and("class", membership.className().orElse(null))
         .and("state", node.state())
         .and("cause", String.join(" | ", node.cause()))
-        .and("revision", node.word().revision().orElse(null))
+        .and("revision", node.agent().revision().orElse(null))
         .and("wantedRevision", node.wantedRevision().orElse(null))
-        .and("agentVersion", node.word().version().orElse(null))
+        .and("agentVersion", node.agent().version().orElse(null))
         .and("matchedBy", membership.className().isPresent() ? membership.evidence() : null)
-        .and("releaseSeconds", node.word().timeToRelease().map(FleetFields::seconds).orElse(null))
+        .and("releaseSeconds", node.agent().timeToRelease().map(FleetFields::seconds).orElse(null))
         .and("gateSeconds", gates)
         .and(
             "lacks",

@@ -16,11 +16,11 @@ record FleetNode(
     Membership membership,
     NodeState state,
     List<String> cause,
-    AgentMessages word,
+    AgentStatus agent,
     Optional<String> wantedRevision,
     List<NodeTaint> classTaints,
     MissingKeys lacks) {
   boolean isBehindOnRevision() {
-    return wantedRevision.isPresent() && !wantedRevision.equals(word.revision());
+    return wantedRevision.isPresent() && !wantedRevision.equals(agent.revision());
   }
 }

@@ -109,7 +109,7 @@ public final class FleetReport {
 
   private static Optional<Version> version(FleetNode node) {
     try {
-      return node.word().version().map(Version::parse);
+      return node.agent().version().map(Version::parse);
     } catch (IllegalArgumentException notAVersion) {
       return Optional.empty();
     }

@@ -28,8 +28,8 @@ record ReleaseTimes(Spread release, List<GateSpread> gates) {
     Map<String, List<Duration>> times = new TreeMap<>();
     Map<String, Integer> last = new HashMap<>();
     for (FleetNode node : nodes) {
-      node.word().timeToRelease().ifPresent(releases::add);
-      Map<String, Duration> own = node.word().gateTimes();
+      node.agent().timeToRelease().ifPresent(releases::add);
+      Map<String, Duration> own = node.agent().gateTimes();
       Duration longest = own.values().stream().max(Comparator.naturalOrder()).orElse(Duration.ZERO);
       own.forEach(
           (gate, time) -> {

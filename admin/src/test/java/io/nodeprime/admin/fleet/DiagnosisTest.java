@@ -44,9 +44,12 @@ class DiagnosisTest {
   @Test
   void anAgentThatIsUpBeforeItsKubeletIsNotSilent() {
     TestNode node = fleet.waiting("a", gpu, "x: the kubelet has not reported from this boot yet");
-    note(node, RECORD.and("boot", "boot-2"));
+    note(node, RECORD.and("boot", "boot-2").and("formerBoot", "boot-1"));
 
     assertThat(fleet.verdict(node)).startsWith("Waiting: x: the kubelet has not");
+
+    node.reportedBoot = "boot-3";
+    assertThat(fleet.verdict(node)).startsWith("Silent: it has booted again");
   }
 
   @Test
@@ -56,7 +59,27 @@ class DiagnosisTest {
     node.reportedBoot = "boot-2";
 
     assertThat(fleet.verdict(node))
+        .startsWith("Silent:")
+        .endsWith("last reported: the startup taint is NOT on this Node, so");
+
+    set(
+        node,
+        NodeCondition.EXPOSED,
+        "True",
+        "StartupTaintMissing",
+        "the startup taint is NOT on this Node, so");
+    assertThat(fleet.verdict(node))
         .isEqualTo("Waiting: the startup taint is NOT on this Node, so | x: no");
+  }
+
+  @Test
+  void theWordingOfAReleaseDecidesNothing() {
+    TestNode node = fleet.released("a", gpu);
+    set(node, NodeCondition.READY, "True", "Released", "any words");
+    assertThat(fleet.verdict(node)).isEqualTo("Released:");
+
+    note(node, RECORD.and("dropped", List.of("file /x")));
+    assertThat(fleet.verdict(node)).isEqualTo("Released: any words");
   }
 
   @Test
@@ -215,7 +238,7 @@ class DiagnosisTest {
     assertThat(fleet.verdict(fleet.released(first, next))).isEqualTo("Released:");
     assertThat(fleet.verdict(fleet.released(second, gpu))).isEqualTo("Released:");
     assertThat(fleet.verdict(unversioned)).isEqualTo("Released:");
-    assertThat(fleet.judged(unversioned).word().version()).isEmpty();
+    assertThat(fleet.judged(unversioned).agent().version()).isEmpty();
     assertThat(fleet.verdict(late))
         .isEqualTo(
             "Drifted: it lacks the label team=ai | it has revision %s, and should have %s",

@@ -23,12 +23,15 @@ import java.util.stream.Stream;
  * what the kubelet's credential could do anyway.
  *
  * @param boot the last boot on which the Node waited, or was found not to need to
+ * @param formerBoot the boot that the kubelet still reported when the agent noted {@code boot}, or
+ *     "". While the Node shows this one, the agent is ahead of the kubelet
  * @param startupSlot the startup taint, so that it is still removed if the class has renamed it
  * @param synced the released Node has had the whole class at least once
  * @param agent the version that wrote it; empty if the record names none
  */
 public record AppliedAnnotation(
     String boot,
+    String formerBoot,
     Optional<Taint.Slot> startupSlot,
     KeyRecord keys,
     boolean synced,
@@ -45,6 +48,7 @@ public record AppliedAnnotation(
     return Optional.of(
         new AppliedAnnotation(
             json.string("boot"),
+            json.string("formerBoot"),
             Taint.Slot.parse(json.string("startupTaint")),
             KeyRecord.read(json),
             json.string("synced").equals("true"),
@@ -62,16 +66,18 @@ public record AppliedAnnotation(
         Value.object("format", 1)
             .and("boot", boot)
             .and("startupTaint", startupSlot.map(Taint.Slot::toString).orElse(""));
+    json = formerBoot.isEmpty() ? json : json.and("formerBoot", formerBoot);
     return Json.compact(release.addTo(keys.addTo(json).and("synced", synced).and("agent", agent)));
   }
 
   /**
-   * The part of our annotation that says whose each key is.
+   * The part of our annotation that says which keys are ours, and which are the owner's.
    *
    * @param labels the ordinary labels that we set, and so may remove; likewise {@code annotations}
-   * @param initial the initial labels and annotations that have had their one turn
-   * @param leftovers the taints that the machine's files registered and no fresher source has.
-   *     Absent until the agent has looked
+   * @param initial the initial labels and annotations that have been set once, and are never set
+   *     again
+   * @param leftovers the taints that the machine's files registered, and that neither the published
+   *     class nor the owner has. Absent until the agent has looked
    */
   public record KeyRecord(
       Set<String> labels,
@@ -105,6 +111,14 @@ public record AppliedAnnotation(
       labels.entrySet().retainAll(node.labels().entrySet());
       return new KeyRecord(
           labels.keySet(), Set.of(), Set.of(), OwnersKeys.NOTHING, Optional.empty());
+    }
+
+    /** What both the agent and {@code nodes} tell the user about a leftover taint that stays. */
+    public static String leftoverAdvice(Taint taint) {
+      return "the taint "
+          + taint
+          + " is in this machine's files but not in the published class, and stays;"
+          + " publish it under retiredTaints to remove it, or under taints to keep it";
     }
 
     /** Those of {@link #leftovers} that the Node still has. */
@@ -142,7 +156,7 @@ public record AppliedAnnotation(
 
   /**
    * The part of our annotation that says how the node was released. It is written along with other
-   * changes, so that the story outlives the agent that saw it.
+   * changes, so that it survives a restart of the agent.
    *
    * @param exposed the Node has been without its startup taint, on this machine or a former one
    * @param waived present once the agent has asked for release: the gates that it went without

@@ -19,9 +19,6 @@ public record GateStatus(
     Optional<Duration> passesAfter,
     Duration timeout,
     boolean blind) {
-  /** A cause that {@code nodes} looks for in the condition, as agents of every release write it. */
-  public static final String FORMER_BOOT = "the kubelet has not reported from this boot yet";
-
   /** A gate past its deadline is overdue under {@code Hold} and waived under {@code Release}. */
   public enum State {
     PASSED,

@@ -28,9 +28,9 @@ public record NodePatch(
   }
 
   /**
-   * A strategic merge patch that the server applies to this version of the Node or to none. Only
-   * the news that the node waits fits any version, so that it gets through when every other write
-   * meets a conflict.
+   * A strategic merge patch that fails unless the Node is still at this version. A patch that only
+   * says that the node waits names no version, so that it gets through when every other write meets
+   * a conflict.
    */
   public Object body(NodeView node, Instant now) {
     Map<String, Object> body = new LinkedHashMap<>();

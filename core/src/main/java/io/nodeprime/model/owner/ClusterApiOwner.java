@@ -63,7 +63,9 @@ record ClusterApiOwner(Evidence seen) implements Owner {
     return Set.of(UNINITIALIZED);
   }
 
-  /** It has passed over each key of our copy that it did not set. */
+  /**
+   * A key of our copy of the template that Cluster API did not set is no longer in the real one.
+   */
   @Override
   public Set<Entry> decided(Set<Entry> standIns) {
     Set<Entry> present = seen.node().entries().keySet();
@@ -75,8 +77,8 @@ record ClusterApiOwner(Evidence seen) implements Owner {
   }
 
   /**
-   * Lists what we added in its place and its template turns out to lack, so that it takes that off.
-   * We must not list anything sooner: it would take the Node for one that has had its initial
+   * Adds to its record the keys that we set and that its real template lacks, so that Cluster API
+   * removes them. We must not write the record before it has: it would then skip the Node's initial
    * taints.
    */
   @Override

@@ -6,11 +6,11 @@ import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.WellKnown;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Karpenter. It keeps no record. It writes a Node once, to register it: it sets the NodePool's
@@ -46,51 +46,67 @@ record KarpenterOwner(Evidence seen) implements Owner {
     return Set.of();
   }
 
-  /** Or someone has removed its taint by hand, and it is not to be waited for. */
+  /** Also true if someone has removed Karpenter's taint by hand, so that the node stops waiting. */
   @Override
   public boolean hasApplied() {
     return isRegistered() || (registersTainted() && !isTainted());
   }
 
   /**
-   * The release waits for it, so nothing has to stand in for its template, and a node that serves
-   * keeps what it has until it is replaced. Only what old files registered is ours to mend.
+   * Its own taint, and the keys of its template. The release waits until Karpenter has applied
+   * those, so the agent need not set them. A node that serves keeps what it has until it is
+   * replaced. The agent repairs only the taints that outdated files gave a new node.
    */
   @Override
   public Set<Entry> unrecorded() {
-    Set<Entry> keys = new HashSet<>(Set.of(Entry.taint(UNREGISTERED)));
-    if (hasApplied() && !isRegistered()) {
-      return keys;
+    Set<Entry> keys = new HashSet<>();
+    boolean bypassed = hasApplied() && !isRegistered();
+    if (!bypassed) {
+      keys.addAll(seen.template());
+      if (seen.serves()) {
+        keys.addAll(notInClass(seen.files().owner().map(OwnerTemplate::keys).orElse(Set.of())));
+        seen.record().leftoversOn(seen.node()).forEach(taint -> keys.remove(Entry.taint(taint)));
+      } else if (usedAnotherTemplate()) {
+        keys.addAll(notInClass(seen.files().taints().stream().map(Entry::taint).toList()));
+      } else {
+        keys.removeAll(taintsToRepair());
+      }
     }
-    keys.addAll(seen.template());
-    if (seen.serves()) {
-      seen.files().owner().stream()
-          .flatMap(template -> template.keys().stream())
-          .filter(this::isDropped)
-          .forEach(keys::add);
-      seen.record().leftoversOn(seen.node()).forEach(taint -> keys.remove(Entry.taint(taint)));
-      return keys;
-    }
-    Set<Entry> present = seen.node().entries().keySet();
-    List<Taint> unlike = new ArrayList<>(seen.wanted().taints());
-    unlike.removeIf(taint -> !seen.template().contains(Entry.taint(taint)));
-    unlike.removeAll(seen.node().taints());
-    if (setsTaints()
-        && isRegistered()
-        && !unlike.stream().map(Entry::taint).allMatch(present::contains)) {
-      // It would have added that taint, so it made this node from another template than ours.
-      seen.files().taints().stream().map(Entry::taint).filter(this::isDropped).forEach(keys::add);
-      return keys;
-    }
-    unlike.stream()
-        .map(Entry::taint)
-        .filter(entry -> !setsTaints() || present.contains(entry))
-        .forEach(keys::remove);
+    keys.add(Entry.taint(UNREGISTERED));
     return keys;
   }
 
-  private boolean isDropped(Entry entry) {
-    return !seen.wanted().entries().containsKey(entry);
+  /**
+   * Whether the registered Node lacks a taint that Karpenter would have added from our template.
+   */
+  private boolean usedAnotherTemplate() {
+    return setsTaints()
+        && isRegistered()
+        && !seen.node().entries().keySet().containsAll(differingTaints());
+  }
+
+  /** Karpenter at most adds a missing taint. It never corrects the value of one. */
+  private Set<Entry> taintsToRepair() {
+    Set<Entry> taints = differingTaints();
+    if (setsTaints()) {
+      taints.retainAll(seen.node().entries().keySet());
+    }
+    return taints;
+  }
+
+  /** The template's taints that the Node lacks, or has with another value. */
+  private Set<Entry> differingTaints() {
+    return seen.wanted().taints().stream()
+        .filter(taint -> !seen.node().taints().contains(taint))
+        .map(Entry::taint)
+        .filter(seen.template()::contains)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  private Set<Entry> notInClass(Collection<Entry> entries) {
+    Set<Entry> others = new HashSet<>(entries);
+    others.removeAll(seen.wanted().entries().keySet());
+    return others;
   }
 
   private boolean setsTaints() {
@@ -98,7 +114,9 @@ record KarpenterOwner(Evidence seen) implements Owner {
         || seen.flags().containsKey(Entry.taint(UNREGISTERED));
   }
 
-  /** A label with a value that neither of our sources has is one that it has overwritten. */
+  /**
+   * Karpenter has overwritten a label if its value is in neither the published class nor the files.
+   */
   @Override
   public Set<Entry> decided(Set<Entry> standIns) {
     Set<Entry> keys = new HashSet<>();
@@ -114,7 +132,10 @@ record KarpenterOwner(Evidence seen) implements Owner {
     return keys;
   }
 
-  /** Registration puts back a startup taint that the NodePool lists. */
+  /**
+   * The release waits for registration, which would put back a startup taint that the NodePool
+   * lists.
+   */
   @Override
   public Optional<String> awaited() {
     return hasApplied() ? Optional.empty() : Optional.of("label " + REGISTERED);

@@ -55,7 +55,7 @@ record McmOwner(Evidence seen, Value json) implements Owner {
     return !json.isNull();
   }
 
-  /** It has taken off whatever our record listed and its template lacks. */
+  /** MCM has removed each key that the record we wrote listed, and that its real template lacks. */
   @Override
   public Set<Entry> decided(Set<Entry> standIns) {
     Set<Entry> absent = new HashSet<>(seen.template());

@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** One system's way with one Node. */
+/** How one system, such as Karpenter, applies its template to one Node. */
 interface Owner {
   /**
-   * What an owner is told by.
+   * What shows whether a Node has this owner, and what the owner has done.
    *
    * @param flags the labels and taints that the host gave this boot's kubelet
    * @param files the machine's own class
@@ -37,7 +37,7 @@ interface Owner {
     }
   }
 
-  /** For a message. */
+  /** Its name, for messages. */
   String name();
 
   /** The keys in its record on the Node. It puts them back if anyone changes them. */
@@ -60,7 +60,8 @@ interface Owner {
   Set<Entry> decided(Set<Entry> standIns);
 
   /**
-   * The annotations that enter keys in its record, since it removes only what that lists.
+   * The annotations to write so that its record lists the keys that the agent set for it. It
+   * removes only keys that are in its record.
    *
    * @param copied the template's entries that the Node has, or is about to get
    * @param standIns as for {@link #decided}, and empty after that has been asked

@@ -107,7 +107,7 @@ public final class Ownership {
     return keys;
   }
 
-  /** Whether the owner decides this key, be it that the Node has it or lacks it. */
+  /** Whether the owner decides this key. That includes deciding that the Node lacks it. */
   public boolean decides(Entry entry) {
     return listed.contains(entry) || decided.contains(entry);
   }
@@ -137,7 +137,7 @@ public final class Ownership {
     return Optional.empty();
   }
 
-  /** The annotations that enter these copies of the template's entries in the owner's record. */
+  /** The annotations to write so that the owner's record lists these entries of its template. */
   public Map<String, String> records(Map<Entry, String> copied) {
     Map<String, String> annotations = new HashMap<>();
     owners.forEach(owner -> annotations.putAll(owner.record(copied, standIns)));

@@ -12,9 +12,6 @@ public final class Advice {
   static final String UNRENDERED =
       "the kubelet started without 'nodeprime render' on this boot, so it lacks the class's flags and configuration; on the machine, 'nodeprime render --dry-run' shows why";
 
-  /** {@code nodes} looks for this text in the condition, as agents of every release write it. */
-  public static final String EXPOSED = "the startup taint is NOT on this Node";
-
   private Advice() {}
 
   public static String noGrant(MachineClass wanted) {
@@ -45,7 +42,8 @@ public final class Advice {
   }
 
   static String exposed(String nodeName) {
-    return EXPOSED + ", so pods can land on it; to stop that, run: kubectl cordon " + nodeName;
+    return "the startup taint is NOT on this Node, so pods can land on it; to stop that, run: kubectl cordon "
+        + nodeName;
   }
 
   public static String contested(Step.Kind kind) {
@@ -71,13 +69,6 @@ public final class Advice {
 
   static String startupTaintInTemplate(String owner, Taint taint) {
     return owner + " would put " + taint + " back; take it out of the Machine's template";
-  }
-
-  public static String leftoverTaint(Taint taint) {
-    return "the taint "
-        + taint
-        + " is in this machine's files but not in the published class, and stays;"
-        + " publish it under retiredTaints to remove it, or under taints to keep it";
   }
 
   /** The command that publishes this class. */

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The gates and the overall timeout against the clock.
+ * Where the gates and the overall timeout stand at one moment.
  *
  * @param gates as they stand while the node waits, and after that as they last stood on this boot
  * @param dropped the gates that had not passed when an edit took them out of the class

@@ -33,7 +33,7 @@ record Drift(
 
   /**
    * @param requiredOnly find only what the node must have before release: no optional key, and no
-   *     change to the list of ours that could wait
+   *     change to {@code nodeprime.io/owned} that could wait
    */
   static Drift of(WantedNode wanted, Observation seen, WaitState state, boolean requiredOnly) {
     Set<String> optional = requiredOnly ? seen.local().startup().optional() : Set.of();
@@ -58,7 +58,9 @@ record Drift(
     return new Drift(
         ofKind(edits, Kind.LABEL, false),
         ofKind(edits, Kind.ANNOTATION, false),
-        privileged(wanted, edits, seen, requiredOnly),
+        seen.allowsPrivilegedChanges()
+            ? privileged(wanted, edits, seen, requiredOnly)
+            : PrivilegedChange.NONE,
         record(wanted, pending, seen, state));
   }
 
@@ -81,7 +83,7 @@ record Drift(
       labels.put(MachineClass.CLASS_LABEL, Optional.of(seen.local().name()));
     }
 
-    // The list of ours serves to remove an entry when the class later drops it.
+    // The annotation nodeprime.io/owned lets us remove an entry when the class later drops it.
     Set<OwnedEntry> owned = OwnedEntry.on(node);
     Set<OwnedEntry> claim = new HashSet<>();
     Set<OwnedEntry> disown = requiredOnly ? new HashSet<>() : new HashSet<>(owned);
@@ -138,9 +140,5 @@ record Drift(
 
   boolean hasOwnEdits() {
     return !labels.isEmpty() || !annotations.isEmpty();
-  }
-
-  Drift withoutPrivileged() {
-    return new Drift(labels, annotations, PrivilegedChange.NONE, keys);
   }
 }

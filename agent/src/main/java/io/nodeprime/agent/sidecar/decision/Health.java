@@ -25,7 +25,7 @@ record Health(List<GateHealth> gates, Optional<NodeCondition> condition, Privile
   static final Health UNJUDGED = new Health(List.of(), Optional.empty(), PrivilegedChange.NONE);
 
   static Health of(List<GateHealth> watched, NodeView node, MachineClass wanted) {
-    Optional<NodeCondition> old = Optional.ofNullable(node.conditions().get(NodeCondition.HEALTHY));
+    Optional<NodeCondition> old = node.condition(NodeCondition.HEALTHY);
     String said =
         old.filter(found -> found.status().equals("False")).map(NodeCondition::message).orElse("");
     List<GateHealth> gates = watched.stream().map(gate -> remembering(gate, said)).toList();
@@ -35,6 +35,7 @@ record Health(List<GateHealth> gates, Optional<NodeCondition> condition, Privile
         change(gates, node, wanted));
   }
 
+  /** An unsure gate stays unhealthy if the condition's message, {@code said}, names it. */
   private static GateHealth remembering(GateHealth gate, String said) {
     String lead = SEPARATOR + gate.name() + ": ";
     String all = SEPARATOR + said + SEPARATOR;

@@ -44,11 +44,30 @@ public record Observation(
 
     public enum Render {
       DONE,
-      /** It let the kubelet of a joined node start, perhaps without our flags. */
+      /** It had problems, but let the kubelet of a joined node start, perhaps without our flags. */
       TROUBLED,
-      /** None has run, which is a fault once the kubelet has. */
+      /** {@code render} has not run on this boot. That is a fault if the kubelet has started. */
       NONE
     }
+  }
+
+  /** The class in the Node's label, or "". */
+  String nodeClass() {
+    return node.labels().getOrDefault(MachineClass.CLASS_LABEL, "");
+  }
+
+  boolean hasOtherClass() {
+    return !nodeClass().isEmpty() && !nodeClass().equals(local.name());
+  }
+
+  /** Whether taints and reserved labels can be synced. The delegate needs our class on the Node. */
+  boolean allowsPrivilegedChanges() {
+    return !hasOtherClass() && (!nodeClass().isEmpty() || !delegated);
+  }
+
+  /** The entries whose value the published class leaves to each machine, and that ours lacks. */
+  List<Provenance.Entry> withoutLocalValue() {
+    return published.map(found -> found.missingFrom(local)).orElse(List.of());
   }
 
   /** Whether this boot's kubelet created the Node, and may have done so without our flags. */
@@ -56,7 +75,10 @@ public record Observation(
     return host.render() != HostState.Render.DONE && !isOlderThanBoot() && !predatesNodeprime();
   }
 
-  /** A Node that came later does not, such as one of an image that was copied from this machine. */
+  /**
+   * Whether the Node was created before nodeprime was installed. The times are compared because an
+   * image of this machine carries the same marker to new Nodes.
+   */
   boolean predatesNodeprime() {
     return host.adoptedAt().filter(time -> !node.created().isAfter(time)).isPresent();
   }

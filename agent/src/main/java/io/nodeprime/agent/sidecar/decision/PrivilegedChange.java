@@ -14,8 +14,8 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * A change to taints, reserved labels and the {@link OwnedEntry list of ours}. NodeRestriction
- * forbids these to the kubelet's credential, so they go through the delegate: see
+ * A change to taints, reserved labels and the {@link OwnedEntry list of those that we own}.
+ * NodeRestriction forbids these to the kubelet's credential, so they go through the delegate: see
  * https://kubernetes.io/docs/reference/access-authn-authz/admission-controllers/#noderestriction
  *
  * @param claim entries to add to that list; {@code disown} holds those to drop

@@ -154,6 +154,7 @@ record WaitState(
   private static AppliedAnnotation implied(Observation seen) {
     return new AppliedAnnotation(
         "",
+        "",
         Optional.empty(),
         KeyRecord.implied(seen.local(), seen.node()),
         false,

@@ -35,9 +35,9 @@ import java.util.stream.Stream;
  * @param added the entries that we set now, and that are someone else's from then on
  * @param gone the keys to take off the Node
  * @param skipped what only the machine's files ask for, and the class's policy would refuse
- * @param leftovers the taints that the machine's files registered and no fresher source has. Those
- *     that the policy lets us remove are also in {@code gone}
- * @param initial the initial entries that have had their turn, or have it now
+ * @param leftovers the taints that the machine's files registered and no source wants any more.
+ *     Those that the policy lets us remove are also in {@code gone}
+ * @param initial the initial entries that have been set once, or are set now
  */
 record WantedNode(
     Map<Entry, String> kept,
@@ -91,7 +91,7 @@ record WantedNode(
             });
   }
 
-  /** Each initial label and annotation has one turn, before the release. */
+  /** Each initial label and annotation is set at most once, before the release. */
   private void setOnce(MachineClass wanted, Observation seen, WaitState state) {
     Map<Entry, String> present = seen.node().entries();
     Map<String, String> registered = seen.local().registrationLabels();
@@ -99,7 +99,8 @@ record WantedNode(
         .forEach(
             (entry, value) -> {
               String found = present.get(entry);
-              // An operator may give a label a default of its own, if the Node came without it.
+              // A controller may fill in a default for a label that the Node registered without.
+              // Until the release, the class's value replaces that.
               boolean open =
                   found == null
                       || (entry.kind() == Kind.LABEL
@@ -116,7 +117,8 @@ record WantedNode(
   /** What we set or the machine's files registered, and no source wants any more. */
   private void drop(MachineClass wanted, Observation seen, WaitState state, Set<Entry> ours) {
     List<Taint> registered = new ArrayList<>(state.applied().keys().leftoversOn(seen.node()));
-    // Later on, such a taint is one that an operator has put back.
+    // Look in the files only until the first sync. If such a taint appears later, an operator has
+    // put it back, and it stays.
     if (!state.wasSynced() || state.applied().keys().leftovers().isEmpty()) {
       registered.addAll(seen.local().taints());
       registered.addAll(seen.local().initialTaints());
@@ -142,7 +144,10 @@ record WantedNode(
     }
   }
 
-  /** An owner removes only what its record lists, so that must have what we set in its place. */
+  /**
+   * Adds what we copied from the owner's template to the owner's record. An owner removes only the
+   * keys in its record, so they would otherwise stay when the template drops them.
+   */
   private void tellOwner(MachineClass wanted, MachineClass files) {
     Map<Entry, String> copied = new HashMap<>(kept);
     copied.keySet().retainAll(wanted.owner().map(OwnerTemplate::keys).orElse(Set.of()));
@@ -177,7 +182,7 @@ record WantedNode(
     Stream.concat(
             record.labels().stream().map(Entry::label),
             record.annotations().stream().map(Entry::annotation))
-        // The node can write this record, so it does not speak for what needs the delegate.
+        // The node can write this record, so it is not trusted for keys that need the delegate.
         .filter(entry -> !entry.isPrivileged() && !entry.key().startsWith(Names.OWN_PREFIX))
         .forEach(ours::add);
     ours.retainAll(node.entries().keySet());

@@ -1,7 +1,5 @@
 package io.nodeprime.agent.sidecar.gate;
 
-import io.nodeprime.model.node.GateStatus;
-
 /**
  * What one look at a gate found.
  *
@@ -12,7 +10,7 @@ record CheckResult(State state, String cause) {
   static final CheckResult UNCHECKED = new CheckResult(State.UNCHECKED, "not checked yet");
 
   /** After a reboot the Node still says Ready, and lists its GPUs, until the kubelet writes it. */
-  static final CheckResult FORMER_BOOT = blind(GateStatus.FORMER_BOOT);
+  static final CheckResult FORMER_BOOT = blind("the kubelet has not reported from this boot yet");
 
   /** The node waits for an unchecked gate, but its deadline waits a moment for the first answer. */
   enum State {

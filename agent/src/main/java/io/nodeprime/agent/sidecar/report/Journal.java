@@ -78,7 +78,7 @@ public final class Journal {
     last = report;
   }
 
-  /** A gate that comes and goes within its {@code failFor} is no news. */
+  /** A gate that recovers within its {@code failFor} is not logged. */
   private void changeOfHealth(GateHealth gate) {
     Optional<GateHealth> was =
         last.health().stream()

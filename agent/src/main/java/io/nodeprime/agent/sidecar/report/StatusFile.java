@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The file in which the agent leaves its last word for {@code nodeprime status} and for its own
+ * The file in which the agent leaves its last report, for {@code nodeprime status} and for its own
  * next start.
  *
  * @param nodeName empty until it is known

@@ -45,8 +45,8 @@ public record Timeline(
   }
 
   /**
-   * Now that the node waits for these gates, each under its checksum. All checks start afresh after
-   * an edit or a restart, or when the taint comes back. So a gate keeps the time at which it
+   * Notes the gates that the node now waits for, given by their checksums. All checks start afresh
+   * after an edit or a restart, or when the taint comes back. So a gate keeps the time at which it
    * passed, unless it is seen to fail before the release.
    */
   public Timeline waitingFor(Map<String, GateStatus> present) {

@@ -1,4 +1,4 @@
-/** Immutable views of what the agent observes and writes. */
+/** The immutable values that the parts of the agent pass to each other. */
 @NullMarked
 package io.nodeprime.agent.sidecar.view;
 

@@ -101,6 +101,37 @@ class DecisionCasesTest {
   }
 
   @Test
+  void anAgentThatIsAheadOfItsKubeletNotesTheBootThatTheNodeStillShows() {
+    machineClass = Reading.spec(SPEC + "startup: {onReboot: Gate}").only();
+    node.reportedBoot = "first";
+    firstBoot();
+    assertThat(node.annotations.get(AppliedAnnotation.KEY)).doesNotContain("formerBoot");
+
+    boot = "second";
+    assertThat(settle(State.WAITING)).isEqualTo("RETAINT REPORT");
+    assertThat(AppliedAnnotation.on(node.view()).orElseThrow().formerBoot()).isEqualTo("first");
+    node.reportedBoot = "second";
+    assertThat(settle(State.WAITING)).isEmpty();
+  }
+
+  @Test
+  void aNodeIsExposedOnlyWhileItsStartupTaintCannotBePutBack() {
+    firstBoot();
+    assertThat(node.conditions).doesNotContainKey(NodeCondition.EXPOSED);
+
+    boot = "another VM's";
+    releasedOnBoot = Optional.empty();
+    node.labels.remove(MachineClass.CLASS_LABEL);
+    settle(State.WAITING);
+    assertThat(node.taints).containsExactly(GPU);
+    assertThat(node.conditions.get(NodeCondition.EXPOSED).status()).isEqualTo("True");
+
+    node.labels.put(MachineClass.CLASS_LABEL, machineClass.name());
+    assertThat(settle(State.WAITING)).isEqualTo("RETAINT REPORT");
+    assertThat(node.conditions.get(NodeCondition.EXPOSED).status()).isEqualTo("False");
+  }
+
+  @Test
   void aNewVmUnderAnOldNodesNameWaits() {
     firstBoot();
     boot = "another VM's";

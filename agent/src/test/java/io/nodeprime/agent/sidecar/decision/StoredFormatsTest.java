@@ -42,6 +42,7 @@ class StoredFormatsTest {
         .contains(
             new AppliedAnnotation(
                 "b1",
+                "",
                 Optional.of(new Taint.Slot("k", Effect.NO_SCHEDULE)),
                 new KeyRecord(
                     Set.of("team"),

@@ -1,16 +1,13 @@
 package io.nodeprime.admin.fleet;
 
-import io.nodeprime.agent.sidecar.decision.Advice;
-import io.nodeprime.agent.sidecar.view.Report.ConditionReason;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.AppliedAnnotation.Timings;
-import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.NodeCondition;
+import io.nodeprime.model.node.NodeCondition.Reasons;
 import io.nodeprime.model.node.NodeView;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,8 +15,11 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What an agent has written on a Node, made fit to print. */
-final class AgentMessages {
+/**
+ * What an agent has written on a Node. Every verdict here rests on a field, or on the status or
+ * reason of a condition. Messages are only made fit to print.
+ */
+final class AgentStatus {
   private static final Pattern SEPARATOR = Pattern.compile(Pattern.quote(NodeCondition.SEPARATOR));
   private static final int LONGEST_MESSAGE = 4000;
   private static final int LONGEST_NAME = 200;
@@ -29,10 +29,10 @@ final class AgentMessages {
   private final Optional<AppliedAnnotation> applied;
   private final Optional<NodeCondition> ready;
 
-  AgentMessages(NodeView node) {
+  AgentStatus(NodeView node) {
     this.node = node;
     applied = AppliedAnnotation.on(node);
-    ready = condition(NodeCondition.READY);
+    ready = node.condition(NodeCondition.READY);
   }
 
   /** Whether an agent has ever written to the Node. */
@@ -46,69 +46,70 @@ final class AgentMessages {
   }
 
   /**
-   * A Node outlives a boot, and so does all that is written on it. The agent's record names its
-   * boot, which should be the one that the kubelet reports. In two cases it is not, and the message
-   * says so: the agent is up before the kubelet; or it cannot put the startup taint back, and names
-   * the new boot only once it has.
+   * Whether the agent has written during the machine's present boot. What is on a Node outlives a
+   * reboot, so the boot in the agent's record must be the one that the kubelet reports. There are
+   * two exceptions: the agent is up before the kubelet; or it cannot put the startup taint back,
+   * and names the new boot only once it has.
    */
   boolean isOfThisBoot() {
-    if (node.bootId().isEmpty()) {
+    String reported = node.bootId();
+    if (reported.isEmpty()) {
       return exists();
     }
-    return applied.filter(found -> found.boot().equals(node.bootId())).isPresent()
-        || node.annotation(Names.RELEASED_BOOT).equals(node.bootId())
-        || isExposed()
-        || says(GateStatus.FORMER_BOOT);
+    boolean aheadOfKubelet =
+        applied.filter(found -> found.formerBoot().equals(reported)).isPresent();
+    return applied.filter(found -> found.boot().equals(reported)).isPresent()
+        || node.annotation(Names.RELEASED_BOOT).equals(reported)
+        || (aheadOfKubelet && saysNotReleased())
+        || isExposed();
   }
 
   /** The node ought to wait, but the startup taint cannot be put on it. */
   boolean isExposed() {
-    return says(Advice.EXPOSED);
+    return saysNotReleased() && node.hasCondition(NodeCondition.EXPOSED, "True");
   }
 
   boolean saysReleased() {
-    return has(NodeCondition.READY, "True");
+    return node.hasCondition(NodeCondition.READY, "True");
   }
 
   boolean saysNotReleased() {
-    return has(NodeCondition.READY, "False");
+    return node.hasCondition(NodeCondition.READY, "False");
   }
 
-  /** Agents of every release give this reason, while only later ones have a condition for it. */
+  /** It goes by the reason, since the condition NodeprimeHeld is only for nodes with the taint. */
   boolean saysHeld() {
-    return ready.filter(found -> found.reason().equals(ConditionReason.HELD.reason)).isPresent();
+    return hasReason(Reasons.DEADLINE_PASSED);
   }
 
   /** The blocking gates, the problems and the warnings: the message without its headline. */
   List<String> details() {
-    return ready.map(AgentMessages::parts).orElse(List.of()).stream().skip(1).toList();
+    return parts(NodeCondition.READY).stream().skip(1).toList();
   }
 
   /** That pods can land on a node that is not ready matters more than any gate. */
   List<String> detailsWorstFirst() {
-    return details().stream()
-        .sorted(Comparator.comparing(part -> !part.startsWith(Advice.EXPOSED)))
+    List<String> worst = isExposed() ? parts(NodeCondition.EXPOSED) : List.of();
+    return Stream.concat(worst.stream(), details().stream().filter(part -> !worst.contains(part)))
         .toList();
   }
 
-  /** The details, after the headline if that says more than that all went well. */
+  /** The details, and the headline too unless the release was an ordinary one. */
   List<String> remarksOnRelease() {
-    List<String> parts = ready.map(AgentMessages::parts).orElse(List.of());
-    boolean usual =
-        parts.isEmpty()
-            || parts.get(0).equals(headline(ConditionReason.RELEASED))
-            || parts.get(0).equals(headline(ConditionReason.APPLIED));
-    return usual ? details() : parts;
+    boolean droppedGates =
+        applied.filter(found -> !found.release().dropped().isEmpty()).isPresent();
+    boolean ordinary = hasReason(Reasons.APPLIED) || (hasReason(Reasons.RELEASED) && !droppedGates);
+    return ordinary ? details() : parts(NodeCondition.READY);
   }
 
   /** The gates that have failed since release, with their causes. */
-  Optional<List<String>> illness() {
-    return condition(NodeCondition.HEALTHY)
-        .filter(found -> found.status().equals("False"))
-        .map(AgentMessages::parts);
+  Optional<List<String>> unhealthyGates() {
+    return node.hasCondition(NodeCondition.HEALTHY, "False")
+        ? Optional.of(parts(NodeCondition.HEALTHY))
+        : Optional.empty();
   }
 
-  /** The taints that its machine's files registered, and that no fresher source has. */
+  /** The taints that its machine's files registered, and that the published class lacks. */
   List<Taint> leftovers() {
     return applied.map(found -> found.keys().leftoversOn(node)).orElse(List.of());
   }
@@ -153,25 +154,15 @@ final class AgentMessages {
                     .noneMatch(Duration::isNegative));
   }
 
-  private boolean says(String text) {
-    return saysNotReleased() && ready.filter(found -> found.message().contains(text)).isPresent();
+  private boolean hasReason(String reason) {
+    return ready.filter(found -> found.reason().equals(reason)).isPresent();
   }
 
-  private boolean has(String type, String status) {
-    return condition(type).filter(found -> found.status().equals(status)).isPresent();
-  }
-
-  private Optional<NodeCondition> condition(String type) {
-    return Optional.ofNullable(node.conditions().get(type));
-  }
-
-  private static String headline(ConditionReason reason) {
-    return reason.report("", List.of(), List.of(), List.of(), List.of()).headline();
-  }
-
-  private static List<String> parts(NodeCondition condition) {
+  /** The message of the condition of this type, in its parts. */
+  private List<String> parts(String type) {
+    String message = node.condition(type).map(NodeCondition::message).orElse("");
     return SEPARATOR
-        .splitAsStream(Printable.line(condition.message(), LONGEST_MESSAGE))
+        .splitAsStream(Printable.line(message, LONGEST_MESSAGE))
         .filter(part -> !part.isBlank())
         .toList();
   }

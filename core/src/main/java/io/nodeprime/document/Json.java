@@ -75,7 +75,8 @@ public final class Json {
     }
   }
 
-  private static DefaultPrettyPrinter indented() {
+  /** The layout of all the JSON that we print. */
+  public static DefaultPrettyPrinter indented() {
     Separators separators =
         Separators.createDefaultInstance()
             .withObjectFieldValueSpacing(Separators.Spacing.AFTER)

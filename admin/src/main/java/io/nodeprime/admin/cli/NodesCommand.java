@@ -1,15 +1,14 @@
 package io.nodeprime.admin.cli;
 
 import io.nodeprime.admin.cluster.ClusterReader;
-import io.nodeprime.admin.fleet.FleetFields;
+import io.nodeprime.admin.fleet.FleetJson;
+import io.nodeprime.admin.fleet.FleetReader;
 import io.nodeprime.admin.fleet.FleetReport;
 import io.nodeprime.admin.fleet.FleetText;
-import io.nodeprime.admin.fleet.Survey;
 import io.nodeprime.cli.Exit;
 import io.nodeprime.cli.OutputOption;
 import io.nodeprime.cli.Usage;
 import io.nodeprime.cli.VariableOptions;
-import io.nodeprime.document.Json;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
 import io.nodeprime.source.Classes;
@@ -72,9 +71,9 @@ final class NodesCommand implements Callable<Integer> {
                 .valid(err)
                 .list();
     FleetReport report =
-        cluster.login().run(client -> Survey.of(new ClusterReader(client), files, only));
+        cluster.login().run(client -> FleetReader.read(new ClusterReader(client), files, only));
     if (output.isJson()) {
-      out.println(Json.pretty(FleetFields.of(report)));
+      out.println(FleetJson.text(report));
     } else {
       FleetText.of(report).forEach(out::println);
     }

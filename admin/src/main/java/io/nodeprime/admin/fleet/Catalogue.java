@@ -1,9 +1,15 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
+import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.Sync;
+import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.BadInputException;
+import io.nodeprime.source.published.MachinePart;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
 import java.util.ArrayList;
@@ -13,7 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The classes that are published and those in the files, and which of them a Node is held to. */
+/**
+ * The classes that are published and those in the files, and which of them a Node is compared with.
+ */
 final class Catalogue {
   private final Map<String, Expectation> files = new HashMap<>();
   private final Map<String, Rollout> rollouts = new HashMap<>();
@@ -47,7 +55,10 @@ final class Catalogue {
     }
   }
 
-  /** A Node with the class's label follows the cluster. Only the files speak for any other. */
+  /**
+   * A Node with the class's label is compared with the published class, and any other with the
+   * files.
+   */
   Optional<Expectation> expectedOf(NodeView node, String className, AgentStatus agent) {
     Rollout rollout = rollouts.get(className);
     if (rollout == null || !className.equals(node.labels().get(MachineClass.CLASS_LABEL))) {
@@ -69,5 +80,50 @@ final class Catalogue {
 
   private static PublishedClass entries(Expectation expected) {
     return expected.content().in("", Optional.empty(), Optional.empty());
+  }
+
+  /**
+   * What a Node should have: one revision of its published class, or its class as the files give
+   * it.
+   *
+   * @param content its revision is empty if it comes from the files
+   * @param startupTaints those that its machines may have, besides the default one
+   * @param isKeptInSync agents go on applying it after release
+   */
+  record Expectation(PublishedClass content, List<Taint> startupTaints, boolean isKeptInSync) {
+    static Expectation of(MachineClass file) {
+      return new Expectation(
+          PublishedClass.of(file), file.startupTaints(), file.sync() == Sync.ALWAYS);
+    }
+
+    /** Throws a BadInputException if the revision is unreadable. */
+    static Expectation of(Revision revision) {
+      Optional<MachinePart> machine = revision.machinePart();
+      return new Expectation(
+          revision.read(false),
+          machine.map(MachinePart::startupTaints).orElse(List.of()),
+          machine.map(MachinePart::sync).orElse(Sync.ALWAYS) == Sync.ALWAYS);
+    }
+
+    /**
+     * The permanent taints. One whose value is per instance has this Node's value, if it has one.
+     */
+    List<NodeTaint> taintsOn(NodeView node) {
+      List<NodeTaint> taints =
+          new ArrayList<>(content.taints().stream().map(NodeTaint::of).toList());
+      for (String text : content.perInstance(Kind.TAINT)) {
+        Taint.Slot.parse(text)
+            .filter(slot -> Names.keyProblem(slot.key()).isEmpty())
+            .map(
+                slot ->
+                    node.taints().stream()
+                        .filter(taint -> taint.slot().equals(slot))
+                        .map(NodeTaint::of)
+                        .findFirst()
+                        .orElse(new NodeTaint(slot.key(), Optional.empty(), slot.effect())))
+            .ifPresent(taints::add);
+      }
+      return taints;
+    }
   }
 }

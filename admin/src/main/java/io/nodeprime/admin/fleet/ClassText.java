@@ -1,7 +1,10 @@
 package io.nodeprime.admin.fleet;
 
 import io.nodeprime.admin.cluster.PodImpact;
+import io.nodeprime.admin.fleet.FleetNode.NodeState;
+import io.nodeprime.admin.fleet.FleetReport.ClassGroup;
 import io.nodeprime.admin.fleet.ReleaseTimes.GateSpread;
+import io.nodeprime.admin.fleet.ReleaseTimes.Spread;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.model.Durations;
@@ -19,6 +22,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** One class's part of the text. */
@@ -55,7 +60,10 @@ final class ClassText {
                 alike.computeIfAbsent(nodes.get(0).state(), none -> new ArrayList<>()).add(nodes));
   }
 
-  /** With at most about {@code detail} items in each list, and longer lines for more detail. */
+  /**
+   * {@code detail} is roughly the most items that a list may have. More detail also allows longer
+   * lines.
+   */
   List<String> lines(int detail) {
     List<String> lines = new ArrayList<>();
     lines.add("");
@@ -114,7 +122,7 @@ final class ClassText {
     return lines;
   }
 
-  /** The first node's own words stand for all of them. */
+  /** The cause of a set of nodes, as the first of them words it. */
   private static List<String> cause(List<FleetNode> nodes, int detail) {
     List<String> cause = nodes.get(0).cause();
     List<String> rows = new ArrayList<>(cause.subList(0, Math.min(cause.size(), detail)));
@@ -213,5 +221,42 @@ final class ClassText {
     long step = time.toMinutes() > 0 ? 1000 : 100;
     long millis = (time.toMillis() + step / 2) / step * step;
     return Durations.format(Duration.ofMillis(millis));
+  }
+
+  /** What is left of a cause without the words that differ from node to node. */
+  private static final class CauseShape {
+    private static final Pattern WORD = Pattern.compile("[\\w.-]*\\w");
+    private static final Pattern ADDRESS = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}");
+
+    /** A number, or a generated name such as a pod's: it ends in Kubernetes' random suffix. */
+    private static final Pattern VARYING = Pattern.compile("\\d|-[bcdfghj-np-tv-xz]{5}$");
+
+    private CauseShape() {}
+
+    /** Nodes whose causes have the same shape are shown together. */
+    static List<String> of(List<String> cause, String nodeName) {
+      return cause.stream().map(part -> of(part, nodeName)).toList();
+    }
+
+    /** A part is often "GATE: why". Numbers in the gate's name count, as they tell gates apart. */
+    private static String of(String part, String nodeName) {
+      int colon = part.indexOf(": ");
+      int end = colon < 0 ? part.length() : colon;
+      return blank(part.substring(0, end), nodeName, ADDRESS)
+          + blank(part.substring(end), nodeName, VARYING);
+    }
+
+    private static String blank(String text, String nodeName, Pattern varying) {
+      return WORD.matcher(text)
+          .replaceAll(
+              found -> {
+                String word = found.group();
+                boolean namesNode =
+                    (nodeName + ".").startsWith(word + ".") || word.endsWith("-" + nodeName);
+                return namesNode || varying.matcher(word).find()
+                    ? "*"
+                    : Matcher.quoteReplacement(word);
+              });
+    }
   }
 }

@@ -1,5 +1,8 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.fleet.Catalogue.Expectation;
+import io.nodeprime.admin.fleet.FleetNode.NodeState;
+import io.nodeprime.admin.fleet.PoolMatcher.Membership;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.NodeTemplate;
@@ -23,7 +26,7 @@ final class Diagnosis {
   private final Membership membership;
   private final AgentStatus agent;
   private final Optional<Expectation> expected;
-  private final MissingKeys lacks;
+  private final MissingKeys missing;
   private final Optional<String> wantedRevision;
 
   static FleetNode of(NodeView node, Membership membership, Catalogue catalogue) {
@@ -35,7 +38,7 @@ final class Diagnosis {
     this.membership = membership;
     agent = new AgentStatus(node);
     expected = membership.className().flatMap(name -> catalogue.expectedOf(node, name, agent));
-    lacks = expected.map(found -> MissingKeys.of(found, node)).orElse(MissingKeys.NOTHING);
+    missing = expected.map(found -> MissingKeys.of(found, node)).orElse(MissingKeys.NOTHING);
     // Where the agent notes no revision, only what the Node lacks can show that it is behind.
     wantedRevision =
         expected
@@ -104,7 +107,7 @@ final class Diagnosis {
 
   /** A Node that only the files put in a class is not expected to have an agent. */
   private FleetNode withoutAgent() {
-    List<String> drift = lacks.inWords();
+    List<String> drift = missing.inWords();
     boolean labelled = node.labels().containsKey(MachineClass.CLASS_LABEL);
     if (!drift.isEmpty()) {
       if (labelled) {
@@ -121,7 +124,7 @@ final class Diagnosis {
             NodeState.RELEASED,
             Stream.concat(
                     Stream.of("it has no agent, and lacks nothing of its class"),
-                    lacks.remarkOnOwner().stream())
+                    missing.remarkOnOwner().stream())
                 .toList());
   }
 
@@ -133,7 +136,7 @@ final class Diagnosis {
               .unhealthyGates()
               .orElse(List.of("it has the taint " + Startup.UNHEALTHY_TAINT.slot())));
     }
-    List<String> cause = lacks.inWords();
+    List<String> cause = missing.inWords();
     if (wantedRevision.isPresent() && !wantedRevision.equals(agent.revision())) {
       cause.add(
           "it has revision %s, and should have %s"
@@ -175,7 +178,7 @@ final class Diagnosis {
     } else {
       cause.addAll(agent.remarksOnRelease());
     }
-    lacks.remarkOnOwner().ifPresent(cause::add);
+    missing.remarkOnOwner().ifPresent(cause::add);
     if (node.hasCondition("Ready", "False")) {
       cause.add("its kubelet is not Ready");
     }
@@ -243,6 +246,6 @@ final class Diagnosis {
         agent,
         wantedRevision,
         expected.map(found -> found.taintsOn(node)).orElse(List.of()),
-        lacks);
+        missing);
   }
 }

@@ -1,7 +1,9 @@
 package io.nodeprime.admin.fleet;
 
 import io.nodeprime.admin.cluster.PodImpact;
+import io.nodeprime.admin.fleet.FleetNode.NodeState;
 import io.nodeprime.problem.Wording;
+import io.nodeprime.source.published.Rollout;
 import java.lang.module.ModuleDescriptor.Version;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -15,6 +17,7 @@ public final class FleetReport {
   private final List<FleetNode> nodes;
   private final List<ClassGroup> groups;
   private final boolean hasSeenPods;
+  private final Map<String, List<PodImpact>> misplacedByNode;
   private final List<String> warnings;
   private final Optional<Version> newestAgent;
 
@@ -27,7 +30,7 @@ public final class FleetReport {
     this.nodes = nodes;
     this.warnings = List.copyOf(warnings);
     hasSeenPods = misplaced.isPresent();
-    Map<String, List<PodImpact>> pods =
+    misplacedByNode =
         misplaced.orElse(List.of()).stream()
             .collect(Collectors.groupingBy(impact -> impact.pod().node()));
     groups =
@@ -35,23 +38,21 @@ public final class FleetReport {
             .collect(Collectors.groupingBy(node -> node.membership().className()))
             .entrySet()
             .stream()
-            .map(
-                group ->
-                    new ClassGroup(
-                        group.getKey(),
-                        group.getValue(),
-                        group.getKey().flatMap(catalogue::rolloutOf),
-                        ReleaseTimes.of(group.getValue()),
-                        group.getValue().stream()
-                            .flatMap(node -> pods.getOrDefault(node.name(), List.of()).stream())
-                            .toList()))
+            .map(members -> group(members.getKey(), members.getValue(), catalogue))
             .sorted(ClassGroup.WORST_FIRST)
             .toList();
+
     newestAgent =
         nodes.stream().flatMap(node -> version(node).stream()).max(Comparator.naturalOrder());
   }
 
-  /** What could not be read, and what else makes the report less than it seems. */
+  private ClassGroup group(Optional<String> name, List<FleetNode> members, Catalogue catalogue) {
+    List<PodImpact> pods = members.stream().flatMap(node -> misplacedOn(node).stream()).toList();
+    return new ClassGroup(
+        name, members, name.flatMap(catalogue::rolloutOf), ReleaseTimes.of(members), pods);
+  }
+
+  /** What could not be read, and other reasons why the report may be incomplete. */
   public List<String> warnings() {
     return warnings;
   }
@@ -84,6 +85,10 @@ public final class FleetReport {
     return hasSeenPods;
   }
 
+  List<PodImpact> misplacedOn(FleetNode node) {
+    return misplacedByNode.getOrDefault(node.name(), List.of());
+  }
+
   /** The latest version that any of these nodes runs. */
   Optional<String> newestAgent() {
     return newestAgent.map(Version::toString);
@@ -112,6 +117,31 @@ public final class FleetReport {
       return node.agent().version().map(Version::parse);
     } catch (IllegalArgumentException notAVersion) {
       return Optional.empty();
+    }
+  }
+
+  /**
+   * The nodes of one class, or those of none.
+   *
+   * @param rollout what is published, if that is known
+   */
+  record ClassGroup(
+      Optional<String> name,
+      List<FleetNode> nodes,
+      Optional<Rollout> rollout,
+      Optional<ReleaseTimes> times,
+      List<PodImpact> misplaced) {
+    static final Comparator<ClassGroup> WORST_FIRST =
+        Comparator.comparing(ClassGroup::worst)
+            .thenComparing(group -> -group.nodes.stream().filter(n -> n.state().isFault()).count())
+            .thenComparing(group -> -group.misplaced.size())
+            .thenComparing(group -> group.name.orElse(""));
+
+    private NodeState worst() {
+      return nodes.stream()
+          .map(FleetNode::state)
+          .min(Comparator.naturalOrder())
+          .orElse(NodeState.UNMANAGED);
     }
   }
 }

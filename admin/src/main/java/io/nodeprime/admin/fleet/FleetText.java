@@ -1,12 +1,13 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.fleet.FleetReport.ClassGroup;
 import io.nodeprime.problem.Wording;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A report on one screen. While it is too long, classes lose detail, the best off first. Then they
- * shrink to a line each, and at last they are only counted.
+ * A report on one screen. While it is too long, classes lose detail, the healthiest first. Then
+ * they shrink to a line each, and at last they are only counted.
  */
 public final class FleetText {
   static final int ROWS = 48;
@@ -14,7 +15,7 @@ public final class FleetText {
 
   private static final List<Integer> DETAILS = List.of(32, 8, 4, 2, 1);
 
-  /** So many of the worst classes always show their causes. */
+  /** The number of worst classes that always show their causes. */
   private static final int NEVER_FOLDED = 2;
 
   /** For the lines that say what is left out. */

@@ -1,5 +1,6 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.fleet.Catalogue.Expectation;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Provenance.Entry;
@@ -34,7 +35,7 @@ record MissingKeys(
     Set<Entry> present = node.entries().keySet();
     Set<Entry> recorded = Ownership.recordedOn(node);
     Set<Entry> theirs = Ownership.keysOn(node);
-    // The Node lacks these by the owner's word too.
+    // A key that the owner's record lists and the Node lacks is missing, whoever decides it.
     theirs.removeIf(entry -> recorded.contains(entry) && !present.contains(entry));
     Map<Entry, String> values = Entry.all(wanted.labels(), wanted.annotations(), wanted.taints());
     Set<Entry> lacking = new HashSet<>(wanted.perInstance());
@@ -75,7 +76,9 @@ record MissingKeys(
     return Printable.line(key, LONGEST_KEY);
   }
 
-  /** That the owner has the last word is no fault, but the class may be out of date. */
+  /**
+   * An owner that overrules the class is no fault, but it may mean that the class is out of date.
+   */
   Optional<String> remarkOnOwner() {
     return owners.isEmpty()
         ? Optional.empty()

@@ -43,7 +43,7 @@ final class PoolMatcher {
   private static final int LONGEST_BASE = 58;
 
   /**
-   * A name of its pool that a Node bears.
+   * A label or annotation of a Node that names its pool.
    *
    * @param suffixes how many generated parts may follow the pool's own name
    */
@@ -54,9 +54,27 @@ final class PoolMatcher {
     }
   }
 
+  /**
+   * The class that a Node belongs to, if any.
+   *
+   * @param evidence what on the Node says so; or, with no class, why none was chosen
+   */
+  record Membership(Optional<String> className, String evidence) {
+    static Membership of(String className, String evidence) {
+      return new Membership(Optional.of(className), evidence);
+    }
+
+    static Membership none(String why) {
+      return new Membership(Optional.empty(), why);
+    }
+  }
+
   private final Map<String, MachineClass> classes = new TreeMap<>();
 
-  /** The classes that some Node names, so that a Node which names another pool is not theirs. */
+  /**
+   * The classes whose pool name is on some Node. A Node with another pool's name cannot be of
+   * these.
+   */
   private final Set<String> named = new HashSet<>();
 
   PoolMatcher(List<MachineClass> files, List<NodeView> nodes) {

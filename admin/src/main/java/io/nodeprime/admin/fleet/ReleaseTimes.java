@@ -19,6 +19,19 @@ record ReleaseTimes(Spread release, List<GateSpread> gates) {
   /** More than the writes of a release take, even on a busy cluster. */
   private static final Duration USUAL_REST = Duration.ofSeconds(10);
 
+  /** The median and the 95th percentile of one duration across several nodes. */
+  record Spread(int nodes, Duration median, Duration p95) {
+    /** By nearest rank, so each figure is one that a node had. There must be at least one time. */
+    static Spread of(List<Duration> times) {
+      List<Duration> sorted = times.stream().sorted().toList();
+      return new Spread(sorted.size(), rank(sorted, 50), rank(sorted, 95));
+    }
+
+    private static Duration rank(List<Duration> sorted, int percent) {
+      return sorted.get((sorted.size() * percent + 99) / 100 - 1);
+    }
+  }
+
   /** One gate's times, and on how many nodes it was the last to pass. */
   record GateSpread(String name, Spread times, int lastOn) {}
 

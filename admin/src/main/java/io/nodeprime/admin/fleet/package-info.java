@@ -1,6 +1,6 @@
 /**
- * The {@code nodes} command. {@link io.nodeprime.admin.fleet.Survey} reads the cluster; the rest is
- * a pure function of what it read.
+ * The {@code nodes} command. {@link io.nodeprime.admin.fleet.FleetReader} reads the cluster; the
+ * rest is a pure function of what it read.
  */
 @NullMarked
 package io.nodeprime.admin.fleet;

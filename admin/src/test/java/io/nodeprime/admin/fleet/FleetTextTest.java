@@ -6,12 +6,12 @@ import static io.nodeprime.admin.fleet.SampleFleet.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.agent.sidecar.view.TestNode;
-import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.source.Reading;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -118,7 +118,7 @@ class FleetTextTest {
   }
 
   @Test
-  void noControlCharacterFromANodeGetsThrough() {
+  void noControlCharacterFromANodeGetsThrough() throws IOException {
     String odd = "a\033[2J\r\u009b" + Character.toString(0x202e) + "z";
     fleet.give(Reading.document("gpu", "labels: {team: ml}"));
     fleet.waiting("waiting", gpu, odd);
@@ -128,11 +128,21 @@ class FleetTextTest {
     node.annotations.put(Names.REVISION, odd);
     set(node, NodeCondition.HEALTHY, "False", odd, odd);
 
-    Value json = FleetFields.of(fleet.report());
-
-    assertThat(List.of(fleet.text(), Json.compact(json)))
+    assertThat(List.of(fleet.text(), FleetJson.text(fleet.report())))
         .allSatisfy(text -> assertThat(text).contains("a [2J z").matches("[ -~\n]*"))
         .noneMatch(text -> text.contains("\\u"));
+  }
+
+  @Test
+  void theJsonHasItsFieldsInOrderAndItsTimesAsPlainNumbers() throws IOException {
+    note(fleet.released("n", gpu), timed(30_000, Map.of("driver", 29_500)));
+    assertThat(FleetJson.text(fleet.report()).replaceAll("[\\s\"]", ""))
+        .startsWith("{states:{Held:0,Silent:0,Unhealthy:0,Waiting:0,Drifted:0,Released:1,")
+        .contains(
+            "timeToRelease:{nodes:1,medianSeconds:30,p95Seconds:30},dominantGate:driver,",
+            "gates:[{name:driver,nodes:1,medianSeconds:29.5,p95Seconds:29.5,lastOn:1}]",
+            "nodes:[{name:n,class:gpu,state:Released,cause:,revision:")
+        .endsWith("annotations:[]},misplacedPods:null}],warnings:[]}");
   }
 
   private static Value.Mapping timed(int release, Map<String, Integer> gates) {

@@ -3,6 +3,7 @@ package io.nodeprime.admin.fleet;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.cluster.PodImpact;
+import io.nodeprime.admin.fleet.PoolMatcher.Membership;
 import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.model.Delegate;
@@ -23,8 +24,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Reads what a report needs. Only the Nodes are a must: any other refusal costs a warning. */
-public final class Survey {
+/**
+ * Reads what a report needs. It fails only if it may not read the Nodes. Any other refusal is a
+ * warning.
+ */
+public final class FleetReader {
   private static final int FORBIDDEN = 403;
   private static final int MOST_NAMED = 5;
 
@@ -39,12 +43,12 @@ public final class Survey {
   /**
    * Throws a BadInputException if neither the cluster nor the files know the class {@code only}.
    */
-  public static FleetReport of(
+  public static FleetReport read(
       ClusterReader cluster, List<MachineClass> files, Optional<String> only) {
-    return new Survey(cluster, files, only).report();
+    return new FleetReader(cluster, files, only).report();
   }
 
-  private Survey(ClusterReader cluster, List<MachineClass> files, Optional<String> only) {
+  private FleetReader(ClusterReader cluster, List<MachineClass> files, Optional<String> only) {
     this.cluster = cluster;
     this.files = files;
     this.only = only;
@@ -149,7 +153,7 @@ public final class Survey {
     Map<String, NodeChange> changes = new HashMap<>();
     for (FleetNode node : nodes) {
       if (node.classTaints().stream().anyMatch(NodeTaint::keepsPodsOff)) {
-        changes.put(node.name(), NodeChange.ofTaints(node.classTaints(), node.lacks().taints()));
+        changes.put(node.name(), NodeChange.ofTaints(node.classTaints(), node.missing().taints()));
       }
     }
     try {

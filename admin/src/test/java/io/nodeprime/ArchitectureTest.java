@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.nodeprime.agent.sidecar.gate.Gatekeeper;
+import io.nodeprime.agent.sidecar.gate.GateRunner;
 import io.nodeprime.cli.AdminCommands;
 import io.nodeprime.cli.Commands;
 import io.nodeprime.document.YamlReader;
@@ -122,7 +122,7 @@ class ArchitectureTest {
             .filter(type -> type.isRecord() && type.isAssignableTo(Check.class))
             .map(JavaClass::getName)
             .toList();
-    assertThat(PRODUCT.get(Gatekeeper.class).getInstanceofChecks())
+    assertThat(PRODUCT.get(GateRunner.class).getInstanceofChecks())
         .map(check -> check.getRawType().getName())
         .hasSameElementsAs(kinds);
   }

@@ -58,7 +58,8 @@ public final class Main {
     }
     boolean lost =
         out.checkError() || (stdout instanceof PrintStream stream && stream.checkError());
-    // In the kubelet's unit the output is only a line for the journal, and not worth the kubelet.
+    // In the kubelet's unit the output is only a line for the journal, so its loss must not stop
+    // the kubelet.
     if (lost
         && status == Exit.DONE
         && (plain.isEmpty() || System.getenv(Settings.KUBELET_UNIT) == null)) {

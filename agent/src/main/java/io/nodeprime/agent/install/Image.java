@@ -180,7 +180,7 @@ public record Image(Root root) {
         : "";
   }
 
-  /** Of every usual unit too, since the one that was rendered for may not be the one found now. */
+  /** The files that a render may have left outside /run, for whichever unit it ran. */
   private List<String> lastingFiles() throws IOException {
     List<Settings> all = new ArrayList<>(List.of(settings()));
     Platforms.UNITS.forEach(unit -> all.add(new Settings(Map.of(Settings.KUBELET_UNIT, unit))));

@@ -92,7 +92,8 @@ record JoinedNode(Image image, HostKubelet host, String sign, boolean certain) {
     boolean known = RunFiles.wasRendered(root) && LastGood.ofJoined(root).isPresent();
     boolean starts = renderer.prepare(false);
     if (!starts && !certain) {
-      // With a last good class on record, a node that is new after all would join untainted.
+      // Do not render: if this node is new after all, a last good class would let it join
+      // untainted.
       throw new IOException(
           "nodeprime is installed, but the kubelet will not start until this is mended or nodeprime is removed:\n"
               + said.toString().strip());

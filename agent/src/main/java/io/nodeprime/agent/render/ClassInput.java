@@ -48,7 +48,7 @@ public record ClassInput(
       PrintWriter warnings) {
     List<SourceFile> texts = files.get();
     if (earlier.isPresent()) {
-      CutFiles.refuse(earlier.get().files(), texts);
+      TruncatedFiles.refuse(earlier.get().files(), texts);
     }
     InstanceData facts =
         instanceData.isEmpty()

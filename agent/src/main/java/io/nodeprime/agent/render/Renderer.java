@@ -115,7 +115,7 @@ public final class Renderer {
       plan = Optional.empty();
       trouble("the kubelet keeps its earlier arguments: " + describe(failure));
     }
-    // Neither of these is worth a kubelet, on any node.
+    // The kubelet must start even if these two records cannot be written.
     try {
       if (troubles.isEmpty()) {
         Files.deleteIfExists(root.resolve(RunFiles.TROUBLES));

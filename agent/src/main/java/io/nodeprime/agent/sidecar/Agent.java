@@ -35,7 +35,10 @@ public final class Agent {
   private static final Duration BRIEF = Duration.ofMillis(50);
   private static final Duration UNRENDERED_INTERVAL = Duration.ofSeconds(1);
 
-  /** Under {@code sync: Once}, for a controller that is late and puts the startup taint back. */
+  /**
+   * How long to stay under {@code sync: Once}, in case a slow controller puts the startup taint
+   * back.
+   */
   private static final Duration LINGER = Duration.ofMinutes(1);
 
   private final Machine machine;

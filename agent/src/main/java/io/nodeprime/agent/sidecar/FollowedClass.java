@@ -81,7 +81,10 @@ final class FollowedClass {
     }
   }
 
-  /** Whether the cluster has answered, so that acting now will not have to be undone. */
+  /**
+   * Whether the cluster has said if the class is published. Until then the agent writes nothing of
+   * it.
+   */
   boolean isKnown() {
     return snapshot.isSettled();
   }

@@ -9,7 +9,7 @@ import io.nodeprime.agent.sidecar.decision.Observation;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.decision.Step;
 import io.nodeprime.agent.sidecar.gate.BootSpan;
-import io.nodeprime.agent.sidecar.gate.Gatekeeper;
+import io.nodeprime.agent.sidecar.gate.GateRunner;
 import io.nodeprime.agent.sidecar.pacing.Action;
 import io.nodeprime.agent.sidecar.pacing.Outcome;
 import io.nodeprime.agent.sidecar.pacing.Reconciler;
@@ -54,8 +54,8 @@ final class NodeLoop implements AutoCloseable {
   private final Reconciler reconciler = new Reconciler();
   private @Nullable Watcher<Map<String, String>> configMap;
   private @Nullable FollowedClass followed;
-  private volatile @Nullable Gatekeeper keeper;
-  private List<Object> keptFor = List.of();
+  private volatile @Nullable GateRunner runner;
+  private List<Object> gatesStartedFor = List.of();
   private Map<Provenance.Entry, String> hostFlags = Map.of();
   private List<Object> flagsReadFor = List.of();
   private @Nullable Report unanswered;
@@ -83,7 +83,7 @@ final class NodeLoop implements AutoCloseable {
             identity.login(),
             machine.taintKubeconfig(),
             identity.nodeName(),
-            this::heard,
+            this::onChange,
             this::stillWaiting);
     executor = new StepExecutor(cluster, reporter);
   }
@@ -163,8 +163,9 @@ final class NodeLoop implements AutoCloseable {
   }
 
   /**
-   * Whether the class's {@code sync} has ended the agent's care of the Node. Until the Node is
-   * seen, a machine that has served assumes so, or each restart would bring it the newest published
+   * Whether the agent has stopped following the published class, as it does after the release
+   * unless {@code sync} is {@code Always}. Until the Node has been read, a machine that was
+   * released before assumes that it has. Otherwise each restart would bring it the newest published
    * gates.
    */
   private boolean isHandedOver(LocalClass local, Optional<NodeView> node) {
@@ -242,8 +243,8 @@ final class NodeLoop implements AutoCloseable {
   }
 
   /** Runs on the threads of watches and gates. */
-  private void heard() {
-    Gatekeeper current = keeper;
+  private void onChange() {
+    GateRunner current = runner;
     if (current != null) {
       cluster.node().only().ifPresent(current::observe);
     }
@@ -304,16 +305,16 @@ final class NodeLoop implements AutoCloseable {
         startup.onHeld().isPresent() && !state.hasServed() && !seen.wasEverReleased();
     List<Gate> gates = waits ? startup.waitingGates(forOnHeld) : startup.watchedGates();
     List<Object> inputs = List.of(gates, waits, node.uid());
-    if (!inputs.equals(keptFor)) {
+    if (!inputs.equals(gatesStartedFor)) {
       stopGates();
-      keptFor = inputs;
+      gatesStartedFor = inputs;
       BootSpan boot = new BootSpan(clock, state.clockHistory(), this::bootBegan, firstSeen);
-      keeper =
+      runner =
           gates.isEmpty()
               ? null
-              : new Gatekeeper(gates, waits, cluster, machine.root(), boot, this::heard);
+              : new GateRunner(gates, waits, cluster, machine.root(), boot, this::onChange);
     }
-    Gatekeeper current = keeper;
+    GateRunner current = runner;
     reporter.count(Fault.WATCH, current == null ? 0 : current.newWatchFailures());
     List<String> dropped = List.of();
     if (waits) {
@@ -335,9 +336,9 @@ final class NodeLoop implements AutoCloseable {
   }
 
   private void stopGates() {
-    Gatekeeper current = keeper;
-    keeper = null;
-    keptFor = List.of();
+    GateRunner current = runner;
+    runner = null;
+    gatesStartedFor = List.of();
     if (current != null) {
       current.close();
     }

@@ -1,5 +1,6 @@
 package io.nodeprime.agent.render.kubelet;
 
+import io.nodeprime.agent.render.kubelet.RenderPlan.Merged;
 import io.nodeprime.problem.Problem;
 import java.io.IOException;
 import java.util.List;

@@ -1,10 +1,13 @@
 package io.nodeprime.agent.render.kubelet;
 
 import io.nodeprime.agent.render.systemd.Words.Word;
+import io.nodeprime.model.KubeletFlags;
 import io.nodeprime.problem.Location;
 import io.nodeprime.source.spec.KubeletReleases;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -48,6 +51,17 @@ public record Flag(String name, Optional<String> value, List<String> words, Loca
   public static String valueOf(List<Flag> flags, String name) {
     Optional<Flag> last = last(flags, name);
     return last.isPresent() ? last.get().text() : "";
+  }
+
+  /** The labels of every {@code --node-labels}, where a later value wins. */
+  static Map<String, String> labels(List<Flag> flags) {
+    Map<String, String> labels = new HashMap<>();
+    for (Flag flag : flags) {
+      if (flag.name.equals(KubeletFlags.LABELS)) {
+        labels.putAll(KubeletFlags.labels(flag.text()));
+      }
+    }
+    return labels;
   }
 
   /** Whether the kubelet would take the next argument, whatever it is, as this flag's value. */

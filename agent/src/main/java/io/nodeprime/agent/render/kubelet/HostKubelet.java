@@ -3,7 +3,6 @@ package io.nodeprime.agent.render.kubelet;
 import io.nodeprime.agent.render.systemd.Environment;
 import io.nodeprime.agent.render.systemd.Words.Word;
 import io.nodeprime.host.Root;
-import io.nodeprime.model.KubeletFlags;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.model.Taint;
@@ -12,7 +11,6 @@ import io.nodeprime.problem.Problem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -73,13 +71,7 @@ public record HostKubelet(
 
   /** The labels that the host gives its kubelet. */
   public Map<String, String> labels() {
-    Map<String, String> labels = new HashMap<>();
-    for (Flag flag : hostFlags()) {
-      if (flag.name().equals(KubeletFlags.LABELS)) {
-        labels.putAll(KubeletFlags.labels(flag.text()));
-      }
-    }
-    return labels;
+    return Flag.labels(hostFlags());
   }
 
   /** The taints that the host gives its kubelet, as far as they can be read. */

@@ -1,5 +1,6 @@
 package io.nodeprime.agent.render.kubelet;
 
+import io.nodeprime.agent.render.kubelet.RenderPlan.Merged;
 import io.nodeprime.model.KubeletFlags;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;

@@ -59,7 +59,7 @@ final class Findings {
         inputs);
   }
 
-  /** For a message that is complete as it stands. */
+  /** Adds a warning that never becomes an error, with exactly this message. */
   void addDoubt(When when, String message, Setting input) {
     record(when, message, false, input);
   }

@@ -3,6 +3,7 @@ package io.nodeprime.agent.render.settings;
 import io.nodeprime.agent.render.kubelet.Flag;
 import io.nodeprime.agent.render.kubelet.HostKubelet;
 import io.nodeprime.agent.render.settings.Findings.When;
+import io.nodeprime.agent.render.settings.KubeletTrial.Complaint;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.problem.Location;

@@ -4,7 +4,7 @@ import io.nodeprime.agent.render.kubelet.ClassConfig;
 import io.nodeprime.agent.render.kubelet.Flag;
 import io.nodeprime.agent.render.kubelet.HostConfig;
 import io.nodeprime.agent.render.kubelet.HostKubelet;
-import io.nodeprime.agent.render.kubelet.Merged;
+import io.nodeprime.agent.render.kubelet.RenderPlan.Merged;
 import io.nodeprime.agent.render.platform.PlainKubelet;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.model.MachineClass;

@@ -2,6 +2,7 @@ package io.nodeprime.agent.render.settings;
 
 import io.nodeprime.agent.render.kubelet.Flag;
 import io.nodeprime.agent.render.kubelet.HostKubelet;
+import io.nodeprime.agent.render.settings.KubeletTrial.Complaint;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.model.KubeletFlags;

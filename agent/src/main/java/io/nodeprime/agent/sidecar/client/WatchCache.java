@@ -18,7 +18,7 @@ public final class WatchCache<T> {
   private boolean listed;
   private Optional<ApiException> failure = Optional.empty();
   private long failures;
-  private int fruitless;
+  private int failedWatchesInARow;
 
   /** How many versions of objects have been heard. */
   private long heard;
@@ -55,7 +55,7 @@ public final class WatchCache<T> {
 
   public synchronized Snapshot<T> snapshot() {
     List<T> views = objects.values().stream().map(Versioned::view).toList();
-    return new Snapshot<>(views, listed, failure, failures, fruitless >= POLLING_AFTER);
+    return new Snapshot<>(views, listed, failure, failures, failedWatchesInARow >= POLLING_AFTER);
   }
 
   /** Call this before sending a read, and give the result to {@link #replace}. */
@@ -83,7 +83,7 @@ public final class WatchCache<T> {
 
   /** Takes one event of a watch. */
   synchronized void take(Value event) {
-    fruitless = 0;
+    failedWatchesInARow = 0;
     Value object = event.at("object");
     if (event.string("type").equals("DELETED")) {
       objects.computeIfPresent(
@@ -108,7 +108,7 @@ public final class WatchCache<T> {
   /** A watch failed, and a list will follow that keeps the objects current. */
   synchronized void watchFailed() {
     failures++;
-    fruitless++;
+    failedWatchesInARow++;
   }
 
   /** A watch has taken up where the last one ended. Returns whether that ends a failure. */

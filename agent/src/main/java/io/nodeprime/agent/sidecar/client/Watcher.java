@@ -155,7 +155,7 @@ public final class Watcher<T> implements AutoCloseable {
     }
     version = failure.filter(ApiException::isAnswer).isPresent() ? "" : version;
     Duration pause = failure.map(this::failed).orElseGet(() -> outage.next(Duration.ZERO));
-    // Nodes notice a silence at different times anyway.
+    // After a silent connection no random delay is needed: each node notices it at its own time.
     boolean prompt = query.use() == Use.GATE || failure.filter(ApiException::isSilence).isPresent();
     return prompt ? pause : pause.plusNanos(ThreadLocalRandom.current().nextLong(SPREAD.toNanos()));
   }

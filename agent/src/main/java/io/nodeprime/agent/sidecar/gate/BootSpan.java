@@ -11,9 +11,10 @@ import java.util.function.Supplier;
  * Tells whether a time that a kubelet wrote is of this boot, although the machine's clock may be or
  * have been wrong.
  *
- * <p>By the API server's clock, the whole boot counts. So it does by any setting of the machine's
- * own clock that is not slow. By a slow one, only the time since shortly before the agent first saw
- * the Node does: its earlier hours overlap those of the former boot.
+ * <p>A time is of this boot if it falls between the boot's start and now, by the API server's clock
+ * or by any setting that the machine's clock has had. If that setting was slow, the boot's early
+ * hours overlap those of the former boot. Then only times from shortly before the agent first saw
+ * the Node count.
  *
  * @param began the start of the boot by the API server's clock
  * @param firstSeen the uptime at which this boot first saw the Node

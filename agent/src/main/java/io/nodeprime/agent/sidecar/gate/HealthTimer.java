@@ -32,12 +32,14 @@ final class HealthTimer {
   private final Probe apiServer;
   private final Clock clock;
 
-  /** What the check found when it could last look, and since when it cannot. */
+  /** The last result that was a pass or a failure, and since when the check has been blind. */
   private CheckResult.State found = CheckResult.State.UNCHECKED;
 
   private Optional<Duration> blindSince = Optional.empty();
 
-  /** When that will have lasted long enough, and whether it has. */
+  /**
+   * When that result will have lasted for {@code failFor} or {@code stableFor}, and whether it has.
+   */
   private Optional<Duration> countsAt = Optional.empty();
 
   private boolean counts;
@@ -53,8 +55,7 @@ final class HealthTimer {
   /** {@code stale} is whether the watch of this Node is down. */
   GateHealth observe(NodeView node, boolean stale) {
     Duration now = clock.uptime();
-    // Asked first, so that the results below are at least as new as the looks that this vouches
-    // for.
+    // Work this out before reading the results, so that they come from those checks or later ones.
     boolean lasted =
         countsAt
             .filter(

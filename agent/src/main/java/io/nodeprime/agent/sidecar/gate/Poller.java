@@ -50,7 +50,7 @@ final class Poller implements Probe {
 
   @Override
   public void lookAt(Duration uptime) {
-    askedFor = Optional.of(Times.earlier(uptime, owed().orElse(uptime)));
+    askedFor = Optional.of(Times.earlier(uptime, pendingLook().orElse(uptime)));
   }
 
   /** Checks now rather than at the end of the interval. */
@@ -75,21 +75,21 @@ final class Poller implements Probe {
   Duration poll() throws InterruptedException {
     Duration started = clock.uptime();
     CheckResult result = safely(check);
-    boolean news = !gist(result).equals(gist(latest));
+    boolean news = !withoutNumbers(result).equals(withoutNumbers(latest));
     if (news) {
       latest = result;
     }
-    boolean wasOwed = owed().isPresent();
+    boolean wasPending = pendingLook().isPresent();
     lookedAt = started;
-    if (news || (wasOwed && owed().isEmpty())) {
+    if (news || (wasPending && pendingLook().isEmpty())) {
       onChange.run();
     }
     Duration next = clock.uptime().plus(interval.apply(result));
-    return Times.earlier(next, owed().orElse(next));
+    return Times.earlier(next, pendingLook().orElse(next));
   }
 
-  /** The look that was asked for, until it has been taken. */
-  private Optional<Duration> owed() {
+  /** The time that {@link #lookAt} asked for, until a check has begun at or after it. */
+  private Optional<Duration> pendingLook() {
     return askedFor.filter(time -> !hasLookedSince(time));
   }
 
@@ -112,8 +112,11 @@ final class Poller implements Probe {
     }
   }
 
-  /** Without the numbers in quoted output: a timestamp or process ID there is not news. */
-  private static String gist(CheckResult result) {
+  /**
+   * For comparing results. A timestamp or process ID in a check's output must not count as a
+   * change.
+   */
+  private static String withoutNumbers(CheckResult result) {
     String[] parts = result.cause().split(": ", 2);
     return result.state() + parts[0] + (parts.length > 1 ? parts[1].replaceAll("\\d+", "") : "");
   }
@@ -141,8 +144,8 @@ final class Poller implements Probe {
     }
 
     /**
-     * For a released node, which pays for it all its life. A whole fleet would poll the API server,
-     * so a check of the cluster that passes relies on being poked, and otherwise looks seldom.
+     * For a released node, which polls for the rest of its life. To spare the API server, a passing
+     * check of the cluster runs seldom, and relies on {@link Poller#poke} when the Node changes.
      */
     static Duration afterRelease(Gate gate, CheckResult last) {
       Duration pause = Times.earlier(gate.failFor().dividedBy(4), LONGEST_WATCHED);

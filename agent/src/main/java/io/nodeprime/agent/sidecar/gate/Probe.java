@@ -14,7 +14,7 @@ interface Probe {
     return true;
   }
 
-  /** Asks for a look at this uptime, and for word of it even if it finds nothing new. */
+  /** Asks for a check at this uptime, which wakes the agent even if its result is the same. */
   default void lookAt(Duration uptime) {}
 
   /** A check that takes time, which a {@link Poller} repeats on a thread of its own. */

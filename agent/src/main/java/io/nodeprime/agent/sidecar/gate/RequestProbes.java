@@ -29,7 +29,7 @@ final class RequestProbes {
 
   record CsiDriverProbe(Check.CsiDriver wanted, Cluster cluster) implements Probe.Slow {
     /** The kubelet rewrites this annotation on the Node whenever a driver registers or leaves. */
-    static final String TELLTALE = "csi.volume.kubernetes.io/nodeid";
+    static final String DRIVERS_ANNOTATION = "csi.volume.kubernetes.io/nodeid";
 
     @Override
     public CheckResult check() throws InterruptedException {

@@ -1,6 +1,6 @@
 /**
- * The gates, and the keeper that runs them. A check that fails to run, or has not answered, does
- * not pass.
+ * The gates, and the {@code GateRunner} that runs them. A check that fails to run, or has not
+ * answered, does not pass.
  *
  * <p>A class has {@code Gate}s, each a {@code Check} with its timing. Here a {@code Probe} makes
  * the check and gives a {@code CheckResult}, and a {@code GateTimer} adds {@code stableFor} and the
@@ -14,7 +14,7 @@
  *   <li>a name in {@code CheckReader.KINDS}, a case there, and an entry in {@code
  *       class-schema.yaml};
  *   <li>a {@code Probe} here, or a {@code Probe.Slow} if it blocks, and a line in {@code
- *       Gatekeeper.probe};
+ *       GateRunner.probe};
  *   <li>a case in {@code Deadlocks}, if a DaemonSet serves it, and a row in docs/gates.md.
  * </ol>
  */

@@ -46,7 +46,7 @@ final class Announcements {
     unannounced = Optional.of(eventFor(write.step().asNode().conditions(), write.report()));
   }
 
-  /** It is about health if that is bad, or is all that changed. */
+  /** The Event is about health if the node is unhealthy, or if only that condition changed. */
   private static Action.RecordEvent eventFor(List<NodeCondition> written, Report report) {
     for (NodeCondition condition : written) {
       if (condition.type().equals(NodeCondition.HEALTHY)

@@ -34,7 +34,7 @@ final class HeldTimer {
   private Optional<String> failure = Optional.empty();
   private boolean started;
 
-  /** Call this on every pass. Returns when it is due, if nothing changes. */
+  /** Call this on every pass. Returns when {@code onHeld} is due, if nothing changes until then. */
   Optional<Duration> due(
       Observation seen, Deadlines deadlines, Report report, boolean mayLackGrant) {
     Duration now = deadlines.now();
@@ -63,7 +63,7 @@ final class HeldTimer {
         .map(timeout -> Times.later(troubleEnded.plus(timeout), notBefore));
   }
 
-  /** Until when {@code --once} should stay, if that is still ahead. */
+  /** The time until which {@code --once} must keep running, if that is still ahead. */
   Optional<Duration> stayUntil(Duration now) {
     return heldSince
         .map(GRACE::plus)

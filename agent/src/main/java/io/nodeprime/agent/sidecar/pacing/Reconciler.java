@@ -79,7 +79,8 @@ public final class Reconciler {
     boolean givenUp =
         deadlines.allPassed()
             && outageSince.filter(since -> Times.reached(since.plus(LASTING), now)).isPresent();
-    // The machine hears of an outage at once, and the Node only if it lasts.
+    // The log and the status file name an outage at once. The Node's condition does only if it
+    // lasts.
     Report report = plan.report();
     for (String outage : outages) {
       report = report.problems().contains(outage) ? report : report.withProblem(outage);

@@ -2,6 +2,7 @@ package io.nodeprime.agent.render.kubelet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.render.kubelet.OutputFiles.OutputTexts;
 import io.nodeprime.host.AtomicFiles;
 import io.nodeprime.host.Root;
 import io.nodeprime.source.Reading;

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class CutFilesTest {
+class TruncatedFilesTest {
   private static final String WHOLE = "gates:\n  - file: /run/one\n  - file: /run/two\n";
 
   @Test
@@ -19,14 +19,14 @@ class CutFilesTest {
     assertThat(
             catchThrowable(
                 () ->
-                    CutFiles.refuse(
+                    TruncatedFiles.refuse(
                         List.of(new SourceFile("f", kept + "  team: ml\n")),
                         List.of(new SourceFile("f", kept)))))
         .isNull();
     assertThat(
             catchThrowable(
                 () ->
-                    CutFiles.refuse(
+                    TruncatedFiles.refuse(
                         List.of(new SourceFile("f", "gates:\n- file: /a\n")),
                         List.of(new SourceFile("f", "gates:\n")))))
         .hasMessageContaining("is cut off");
@@ -53,7 +53,7 @@ class CutFilesTest {
     Throwable refusal =
         catchThrowable(
             () ->
-                CutFiles.refuse(
+                TruncatedFiles.refuse(
                     List.of(new SourceFile("f", WHOLE)),
                     List.of(new SourceFile("f", text.replace('~', '\n')))));
 

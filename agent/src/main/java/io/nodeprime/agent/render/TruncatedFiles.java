@@ -9,13 +9,13 @@ import java.util.List;
  * Notices a class file that a full disk, a crash or a failed download has emptied or cut short.
  * What is left is often a valid class, but one without its gates or taints.
  */
-final class CutFiles {
+final class TruncatedFiles {
   private static final String OPEN_SECTION =
       "(- +)?(spec|startup|gates|taints|labels|annotations|resource|condition|exec):";
 
-  private CutFiles() {}
+  private TruncatedFiles() {}
 
-  /** Throws a BadInputException if any of these files is a stump of its earlier text. */
+  /** Throws a BadInputException if any of these files is its earlier text with the end cut off. */
   static void refuse(List<SourceFile> earlier, List<SourceFile> present) {
     for (SourceFile was : earlier) {
       for (SourceFile is : present) {
@@ -37,12 +37,12 @@ final class CutFiles {
           "",
           "the file has been emptied; restore it, or delete it if you mean that");
     }
-    boolean isStump =
+    boolean isPrefix =
         !last.isEmpty() && was.startsWith(is) && !was.substring(is.length()).isBlank();
-    boolean midLine = isStump && !is.endsWith("\n") && was.charAt(is.length()) != '\n';
+    boolean midLine = isPrefix && !is.endsWith("\n") && was.charAt(is.length()) != '\n';
     // A newer version of the file may have been cut too.
     boolean endsOpen =
-        isStump
+        isPrefix
             ? last.endsWith(":") && hadContent(is, was.substring(is.length()))
             : last.matches(OPEN_SECTION)
                 && !last.equals(lastLine(was))
@@ -73,7 +73,7 @@ final class CutFiles {
     return line.length() - line.stripLeading().length();
   }
 
-  /** The last line that says anything. */
+  /** The last line that is neither blank nor a comment. */
   private static String lastLine(String text) {
     return meaningful(text).stream().reduce("", (earlier, later) -> later).strip();
   }

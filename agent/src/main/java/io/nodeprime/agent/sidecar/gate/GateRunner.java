@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one Node's gates side by side: either while it waits, or after its release. */
-public final class Gatekeeper implements AutoCloseable {
+public final class GateRunner implements AutoCloseable {
   private final Cluster cluster;
   private final Root root;
   private final Clock clock;
@@ -47,7 +47,7 @@ public final class Gatekeeper implements AutoCloseable {
   private final List<Poller> pollers = new ArrayList<>();
   private @Nullable Watcher<PodView> pods;
   private @Nullable Watcher<SliceView> slices;
-  private String csiTelltale = "";
+  private String csiDrivers = "";
   private long watchFailures;
 
   /**
@@ -55,7 +55,7 @@ public final class Gatekeeper implements AutoCloseable {
    *
    * @param gates those that are {@link Gate#isWatched watched} are also timed for {@link #watched}
    */
-  public Gatekeeper(
+  public GateRunner(
       List<Gate> gates,
       boolean waiting,
       Cluster cluster,
@@ -100,8 +100,8 @@ public final class Gatekeeper implements AutoCloseable {
 
   /** Call this on every change, from any thread, so that the timers see every break. */
   public synchronized void observe(NodeView node) {
-    if (!node.annotation(CsiDriverProbe.TELLTALE).equals(csiTelltale)) {
-      csiTelltale = node.annotation(CsiDriverProbe.TELLTALE);
+    if (!node.annotation(CsiDriverProbe.DRIVERS_ANNOTATION).equals(csiDrivers)) {
+      csiDrivers = node.annotation(CsiDriverProbe.DRIVERS_ANNOTATION);
       pollers.forEach(Poller::poke);
     }
     timers.forEach(timer -> timer.observe(node));

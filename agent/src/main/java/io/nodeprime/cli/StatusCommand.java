@@ -3,7 +3,7 @@ package io.nodeprime.cli;
 import io.nodeprime.agent.sidecar.report.StatusFile;
 import io.nodeprime.agent.sidecar.report.StatusView;
 import io.nodeprime.host.Clock;
-import io.nodeprime.host.SystemClock;
+import io.nodeprime.host.Clock.SystemClock;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -104,7 +104,6 @@ final class DecodedText {
       Object encoding = reader instanceof YamlUnicodeReader bytes ? bytes.getEncoding() : "Unicode";
       throw new BadInputException(
           new Location(name, line, 0),
-          "",
           "the text is not valid " + encoding + "; save the file as UTF-8, uncompressed");
     }
     DocumentStream.requireReadableSize(Location.of(name), total);

@@ -113,14 +113,13 @@ record DocumentParser(String file, int linesBefore, String head, boolean whole) 
       throw notJson(syntax);
     } catch (IOException pastJacksonsLimits) {
       throw new BadInputException(
-          Location.of(file), "", "a key or value is too long; leave that object out");
+          Location.of(file), "a key or value is too long; leave that object out");
     }
   }
 
   private BadInputException notJson(JsonParseException syntax) {
     return new BadInputException(
         locate(syntax.getLocation()),
-        "",
         "not valid JSON; check the commas, quotes and brackets here, and that nothing is cut off");
   }
 
@@ -136,10 +135,10 @@ record DocumentParser(String file, int linesBefore, String head, boolean whole) 
       }
     } catch (MarkedYAMLException failure) {
       throw new BadInputException(
-          locate(failure.getProblemMark()), "", SyntaxErrors.explain(failure, head, linesBefore));
+          locate(failure.getProblemMark()), SyntaxErrors.explain(failure, head, linesBefore));
     } catch (YAMLException | IllegalArgumentException failure) {
       throw new BadInputException(
-          locate(reader.getMark()), "", "not valid YAML; check the quotes and escapes here");
+          locate(reader.getMark()), "not valid YAML; check the quotes and escapes here");
     }
   }
 
@@ -167,7 +166,6 @@ record DocumentParser(String file, int linesBefore, String head, boolean whole) 
     if (!TYPES.contains(type) && !SHAPES.contains(type)) {
       throw new BadInputException(
           location,
-          "",
           "the tag "
               + Wording.quote(tag.replace(CORE, "!!"))
               + " is not supported; write the value itself, in quotes if it starts with '!'");
@@ -225,7 +223,6 @@ record DocumentParser(String file, int linesBefore, String head, boolean whole) 
       } else if (++column > MAX_LINE || !StreamReader.isPrintable(c)) {
         throw new BadInputException(
             at(line, column),
-            "",
             StreamReader.isPrintable(c)
                 ? "this line is longer than " + (MAX_LINE >> 20) + " MiB; break it, or write JSON"
                 : "YAML does not allow the control character U+%04X; remove it".formatted(c));

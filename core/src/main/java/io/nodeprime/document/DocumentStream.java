@@ -53,7 +53,7 @@ public final class DocumentStream {
     }
 
     public BadInputException asBadInput() {
-      return new BadInputException(location, "", String.valueOf(getMessage()));
+      return new BadInputException(location, String.valueOf(getMessage()));
     }
   }
 

@@ -71,8 +71,12 @@ public record Field(Value node, String path, Location keyLocation, Scope scope) 
 
   /** The top of a document in which <code>${</code> means nothing special. */
   public static Field of(Value document, Problems problems) {
-    return new Field(
-        document, "", document.location(), new Scope(problems, null, Map.of(), Source.NATIVE));
+    return of(document, "", Source.NATIVE, problems);
+  }
+
+  /** The same, for a value that stands at this path in its document. */
+  public static Field of(Value node, String path, Source source, Problems problems) {
+    return new Field(node, path, node.location(), new Scope(problems, null, Map.of(), source));
   }
 
   public Location location() {

@@ -109,7 +109,6 @@ final class TreeBuilder {
     if (target == null) {
       throw new BadInputException(
           location,
-          "",
           Wording.quote("*" + anchor)
               + " names no anchor that ends above it in this document; define one, or quote the text");
     }
@@ -166,7 +165,7 @@ final class TreeBuilder {
     characters += size.characters();
     if (open.size() + size.depth() > MAX_DEPTH) {
       throw new BadInputException(
-          location, "", "nested more than " + MAX_DEPTH + " levels deep; flatten it");
+          location, "nested more than " + MAX_DEPTH + " levels deep; flatten it");
     }
     if (nodes > maxNodes || characters > YamlReader.MAX_BYTES) {
       String limit =
@@ -175,7 +174,7 @@ final class TreeBuilder {
           (hasAliases ? "with its aliases written out " : "")
               + (sink == null ? "the file exceeds " : "one object exceeds ")
               + limit;
-      throw new BadInputException(location, "", message + "; keep only what is needed");
+      throw new BadInputException(location, message + "; keep only what is needed");
     }
   }
 
@@ -255,7 +254,7 @@ final class TreeBuilder {
           problem(key, duplicate(key.text(), first));
         } else if (first != null && warnings != null) {
           entries.put(key.text(), new Entry(key.location(), value));
-          warnings.add(Problem.warning(key.location(), "", duplicate(key.text(), first)));
+          warnings.warn(key.location(), duplicate(key.text(), first));
         }
       }
     }

@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,6 +117,26 @@ public sealed interface Value {
     Map<String, String> texts = new TreeMap<>();
     map(keys).forEach((key, value) -> texts.put(key, value.string()));
     return texts;
+  }
+
+  /** This list or mapping with other keys and children. An item of a list has the empty key. */
+  default Value withChildren(UnaryOperator<String> key, BiFunction<String, Value, Value> child) {
+    if (!(this instanceof Mapping mapping)) {
+      return new Sequence(location(), list().stream().map(item -> child.apply("", item)).toList());
+    }
+    Map<String, Entry> entries = new LinkedHashMap<>();
+    for (Map.Entry<String, Entry> each : mapping.entries().entrySet()) {
+      Value value = child.apply(each.getKey(), each.getValue().value());
+      entries.put(key.apply(each.getKey()), new Entry(each.getValue().keyLocation(), value));
+    }
+    return new Mapping(location(), entries);
+  }
+
+  /** The same tree at the same places, with every key and every text changed. */
+  default Value withTexts(UnaryOperator<String> key, UnaryOperator<String> text) {
+    return this instanceof Scalar scalar
+        ? new Scalar(location(), text.apply(scalar.text()), scalar.plain())
+        : withChildren(key, (name, child) -> child.withTexts(key, text));
   }
 
   /** The first key or value in here that passes the test. */

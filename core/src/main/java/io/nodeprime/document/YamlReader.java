@@ -87,7 +87,6 @@ public final class YamlReader {
       if (bytes.length > MAX_BYTES) {
         throw new BadInputException(
             Location.of(name),
-            "",
             "the file is larger than " + (MAX_BYTES >> 20) + " MiB; keep only what is needed");
       }
       return bytes;
@@ -121,6 +120,6 @@ public final class YamlReader {
     } else if (failure instanceof AccessDeniedException) {
       message = "permission denied; run as a user who may read it";
     }
-    return new BadInputException(Location.of(name), "", message);
+    return new BadInputException(Location.of(name), message);
   }
 }

@@ -16,6 +16,11 @@ public final class BadInputException extends RuntimeException {
     this(List.of(Problem.error(location, field, message)));
   }
 
+  /** For an error that is in no one field. */
+  public BadInputException(Location location, String message) {
+    this(location, "", message);
+  }
+
   /** For a report of one line. */
   public String firstError() {
     return problems.stream()

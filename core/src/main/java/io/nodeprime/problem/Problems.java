@@ -28,6 +28,16 @@ public final class Problems {
     found.add(problem);
   }
 
+  /** Adds an error that is in no one field. */
+  public void error(Location location, String message) {
+    add(Problem.error(location, "", message));
+  }
+
+  /** Adds a warning that is about no one field. */
+  public void warn(Location location, String message) {
+    add(Problem.warning(location, "", message));
+  }
+
   public void addAll(List<Problem> problems) {
     problems.forEach(this::add);
   }

@@ -138,10 +138,6 @@ final class ClassHierarchy {
 
   private Field field(int position, String key, Problems found) {
     Value value = documents.get(position).spec().at(key);
-    return new Field(
-        value,
-        "spec." + key,
-        value.location(),
-        new Field.Scope(found, null, Map.of(), Field.Source.NATIVE));
+    return Field.of(value, "spec." + key, Field.Source.NATIVE, found);
   }
 }

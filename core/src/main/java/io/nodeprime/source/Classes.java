@@ -3,6 +3,9 @@ package io.nodeprime.source;
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.NodeTemplate;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.SharingPool;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
@@ -16,6 +19,7 @@ import io.nodeprime.source.spec.ClassReader;
 import io.nodeprime.source.spec.Layers;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,12 +37,12 @@ public final class Classes {
 
   private final Location where;
   private final List<ClassDocument> documents;
-  private final List<PoolObject> skipped;
+
   private final Problems problems = new Problems();
   private final List<MachineClass> list = new ArrayList<>();
 
   private final ClassHierarchy hierarchy;
-  private final ClassPools pools;
+
   private final Documents found;
 
   private Classes(List<SourceFile> files) {
@@ -48,17 +52,14 @@ public final class Classes {
     }
     where = Location.of(files.get(0).name());
     documents = found.layers();
-    skipped = found.skipped();
+
     if (documents.isEmpty() && !problems.hasErrors()) {
-      problems.add(
-          Problem.error(
-              where,
-              "",
-              "no class or pool is defined; start with apiVersion: %s and kind: %s"
-                  .formatted(ClassDocument.API_VERSION, ClassDocument.KIND)));
+      problems.error(
+          where,
+          "no class or pool is defined; start with apiVersion: %s and kind: %s"
+              .formatted(ClassDocument.API_VERSION, ClassDocument.KIND));
     }
     hierarchy = new ClassHierarchy(documents, problems);
-    pools = new ClassPools(documents, hierarchy, problems);
   }
 
   /** The named class, or every class if none is named. There must be at least one file. */
@@ -69,7 +70,7 @@ public final class Classes {
       classes.checkUnusedLayers(facts);
       classes.hierarchy.names().stream()
           .filter(classes.hierarchy::isAbstract)
-          .forEach(classes.pools::checkShared);
+          .forEach(classes::checkShared);
     }
     return classes;
   }
@@ -85,16 +86,13 @@ public final class Classes {
       Optional<String> name,
       Supplier<Map<String, String>> poolLabels,
       Facts facts) {
-    return new Classes(files).readOne(name, poolLabels, facts);
-  }
-
-  private Classes readOne(
-      Optional<String> name, Supplier<Map<String, String>> poolLabels, Facts facts) {
-    List<String> names = select(name);
+    Classes classes = new Classes(files);
+    List<String> names = classes.select(name);
     if (names.isEmpty()) {
-      refuse("there are only abstract classes");
+      classes.refuse("there are only abstract classes");
     }
-    return read(names.size() > 1 ? selectByLabel(names, poolLabels.get()) : names, facts);
+    classes.read(names.size() > 1 ? classes.selectByLabel(names, poolLabels.get()) : names, facts);
+    return classes;
   }
 
   public List<MachineClass> list() {
@@ -112,7 +110,7 @@ public final class Classes {
   }
 
   public Conversion converted() {
-    return Conversion.of(this, skipped);
+    return Conversion.of(this, found.skipped());
   }
 
   /** The class file that user data writes. */
@@ -139,8 +137,8 @@ public final class Classes {
   }
 
   private List<List<Value>> nodeConfigsByPool() {
-    return hierarchy.own(list.get(0).name()).stream()
-        .flatMap(position -> documents.get(position).translation().stream())
+    return ownDocuments(list.get(0).name()).stream()
+        .flatMap(document -> document.translation().stream())
         .map(pool -> found.nodeConfigsOf(pool.resource()))
         .distinct()
         .toList();
@@ -163,7 +161,7 @@ public final class Classes {
 
   /** Each class as one document, with nothing left to extend. */
   public Conversion merged() {
-    return Conversion.merged(this, skipped);
+    return Conversion.merged(this, found.skipped());
   }
 
   /** The classes in the order of their first documents. Nameless documents alone make one. */
@@ -180,12 +178,10 @@ public final class Classes {
     List<String> names = names();
     if (wanted.isEmpty()) {
       if (!problems.hasErrors() && documents.stream().allMatch(ClassDocument::isPart)) {
-        problems.add(
-            Problem.error(
-                where,
-                "",
-                "each pool here belongs to an object that defines no class; with --class, pick one such as "
-                    + hierarchy.names().get(0)));
+        problems.error(
+            where,
+            "each pool here belongs to an object that defines no class; with --class, pick one such as "
+                + hierarchy.names().get(0));
       }
       return names;
     }
@@ -222,12 +218,11 @@ public final class Classes {
   }
 
   /** Merges the layers of each of these classes. */
-  private Classes read(List<String> names, Facts facts) {
+  private void read(List<String> names, Facts facts) {
     for (String name : names) {
       problems.addAll(found.embedded().problemsOf(name));
-      list.add(pools.addedTo(ClassReader.read(name, layers(name, facts))));
+      list.add(withPoolDetails(ClassReader.read(name, layers(name, facts))));
     }
-    return this;
   }
 
   Layers layers(String name, Facts facts) {
@@ -289,8 +284,61 @@ public final class Classes {
               .findFirst()
               .map(name -> "; " + name + " holds a placeholder, so " + Placeholders.fix(name))
               .orElse("");
-      problems.add(Problem.error(where, "", reason + "; " + fix + unfilled));
+      problems.error(where, reason + "; " + fix + unfilled);
     }
     return List.of();
+  }
+
+  /**
+   * Adds what its pool files say of its nodes to the provenance of a class. The pools of a class
+   * that it extends do not count.
+   */
+  private MachineClass withPoolDetails(MachineClass read) {
+    checkShared(read.name());
+    Map<String, Optional<String>> ownerLabels = new LinkedHashMap<>();
+    Optional<NodeTemplate> template = Optional.empty();
+    List<SharingPool> sharing = new ArrayList<>();
+    for (Translation pool : pools(read.name())) {
+      ownerLabels.putAll(pool.ownerLabels());
+      template = pool.template().isPresent() ? pool.template() : template;
+      pool.sharing().ifPresent(sharing::add);
+    }
+    return read.with(new Provenance(read.provenance().origins(), ownerLabels, template, sharing));
+  }
+
+  /**
+   * Refuses each NodePool that names this class if no machine can have it. NodePools alone would
+   * make an empty class, and publishing that would take the gates off the real one.
+   */
+  private void checkShared(String name) {
+    List<SharingPool> sharing = new ArrayList<>();
+    pools(name).forEach(pool -> pool.sharing().ifPresent(sharing::add));
+    if (sharing.isEmpty()) {
+      return;
+    }
+    for (SharingPool pool : sharing) {
+      String fix = "set this label to the NodePool's own name, " + pool.name();
+      if (ownDocuments(name).size() == sharing.size()) {
+        refusePool(pool, "there is no class " + name + "; give its file with -c too, or " + fix);
+      } else if (hierarchy.isAbstract(name)) {
+        refusePool(pool, "the class " + name + " is abstract; name one that is not, or " + fix);
+      }
+    }
+  }
+
+  private void refusePool(SharingPool pool, String message) {
+    problems.add(Problem.error(pool.classLabel().location(), pool.classLabel().field(), message));
+  }
+
+  private List<Translation> pools(String name) {
+    List<Translation> pools = new ArrayList<>();
+    for (ClassDocument document : ownDocuments(name)) {
+      document.translation().filter(pool -> pool.name().equals(name)).ifPresent(pools::add);
+    }
+    return pools;
+  }
+
+  private List<ClassDocument> ownDocuments(String name) {
+    return hierarchy.own(name).stream().map(documents::get).toList();
   }
 }

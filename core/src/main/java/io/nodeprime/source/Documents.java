@@ -8,14 +8,13 @@ import io.nodeprime.document.Value.Sequence;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
-import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.problem.Spelling;
-import io.nodeprime.source.pool.NodeConfigs;
+import io.nodeprime.source.pool.Eks.NodeConfigs;
 import io.nodeprime.source.pool.PoolKind;
 import io.nodeprime.source.pool.PoolObject;
 import io.nodeprime.source.pool.Pools;
-import io.nodeprime.source.pool.Unread;
+import io.nodeprime.source.pool.UnreadFields;
 import io.nodeprime.source.pool.UserDataPart;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,7 +65,7 @@ final class Documents {
       for (Value document : parse(file)) {
         if (isNative(document)) {
           boolean fills = inUserData && variables.isPresent();
-          Value filled = fills ? Filler.embeddedClass(document, variables.get()) : document;
+          Value filled = fills ? VariableFiller.embeddedClass(document, variables.get()) : document;
           add(Field.of(filled, problems), variables);
         } else if (document instanceof Scalar encoded) {
           if (!addUserData(file, encoded)) {
@@ -78,7 +77,7 @@ final class Documents {
           add(Field.of(document, problems), variables);
         } else {
           // An Ignition config and its like are no objects, but may hold a class.
-          Unread.warn(Field.of(document, problems));
+          UnreadFields.warn(Field.of(document, problems));
         }
       }
     } catch (BadInputException bad) {
@@ -134,7 +133,8 @@ final class Documents {
     try {
       return YamlReader.parse(file.name(), file.text());
     } catch (BadInputException notYaml) {
-      List<Value> documents = file.text().contains("${") ? Filler.parseUnfilled(file) : List.of();
+      List<Value> documents =
+          file.text().contains("${") ? VariableFiller.parseUnfilled(file) : List.of();
       if (documents.isEmpty() || documents.stream().anyMatch(Documents::isNative)) {
         throw notYaml;
       }
@@ -147,7 +147,7 @@ final class Documents {
     Field field = Field.of(userData, problems);
     String text = UserDataPart.decoded(userData.text());
     if (addEmbedded(file, userData)) {
-      Unread.warnOfUserData(field, "its class");
+      UnreadFields.warnOfUserData(field, "its class");
       nodeConfigs.addAll(nodeConfigsIn(file.name(), text));
       return true;
     }
@@ -163,7 +163,7 @@ final class Documents {
         .documents()
         .forEach(document -> add(Field.of(document, problems), Optional.of(file.variables())));
     if (found.holdsMore()) {
-      Unread.warnOfUserData(field, "its NodeConfig");
+      UnreadFields.warnOfUserData(field, "its NodeConfig");
     }
     return true;
   }
@@ -190,7 +190,7 @@ final class Documents {
       ClassDocument layer = ClassDocument.read(document);
       pending.add(() -> List.of(layer));
     } else {
-      Value filled = variables.map(given -> Filler.pool(node, given)).orElse(node);
+      Value filled = variables.map(given -> VariableFiller.pool(node, given)).orElse(node);
       addForeign(new PoolObject(filled, document.path(), PoolKind.currentGroup(group(node)), kind));
     }
   }
@@ -257,7 +257,7 @@ final class Documents {
       resources.forEach(resource -> kinds.add(resource.kind() + " (" + resource.group() + ")"));
       String found = "the file is skipped, as it holds only " + String.join(", ", kinds);
       String fix = "if it should define a pool, check apiVersion and kind";
-      problems.add(Problem.warning(resources.get(0).node().location(), "", found + "; " + fix));
+      problems.warn(resources.get(0).node().location(), found + "; " + fix);
     }
   }
 }

@@ -94,7 +94,7 @@ final class EmbeddedClasses {
       used.add(new Machine(each.carrier(), layers(each, others, problems)));
     }
     List<ClassDocument> layers = distinct(used, problems);
-    others.forEach(each -> layers.add(isMereCarrier(each) ? each.asPart() : each));
+    others.forEach(each -> layers.add(onlyCarriesClass(each) ? each.asPart() : each));
     long classes =
         layers.stream()
             .filter(each -> !each.isPart())
@@ -103,11 +103,9 @@ final class EmbeddedClasses {
             .count();
     for (Machine machine : used) {
       if (classes > 1 && machine.layers().stream().anyMatch(each -> each.name().isEmpty())) {
-        problems.add(
-            Problem.error(
-                machine.carrier().location(),
-                "",
-                "the class in this user data has no name, so it cannot be told to which pool it belongs; give it a metadata.name"));
+        problems.error(
+            machine.carrier().location(),
+            "the class in this user data has no name, so it cannot be told to which pool it belongs; give it a metadata.name");
       }
     }
     return layers;
@@ -140,12 +138,10 @@ final class EmbeddedClasses {
             SpecEntries.beyond(layersOf(name, machine.own()), layersOf(name, others));
         if (!extra.isEmpty() && !named(machine.own(), other.name()).isEmpty()) {
           problemsFor(name)
-              .add(
-                  Problem.warning(
-                      machine.carrier().location(),
-                      "",
-                      "class %s has this only from user data: %s; to drop it, change that user data too, or leave it out of -c"
-                          .formatted(name, String.join(", ", extra))));
+              .warn(
+                  machine.carrier().location(),
+                  "class %s has this only from user data: %s; to drop it, change that user data too, or leave it out of -c"
+                      .formatted(name, String.join(", ", extra)));
         }
       }
     }
@@ -166,14 +162,12 @@ final class EmbeddedClasses {
         if (earlier == null) {
           layers.addAll(named(machine.layers(), name));
         } else if (!text(earlier, name).equals(text(machine, name))) {
-          problems.add(
-              Problem.error(
-                  machine.carrier().location(),
-                  "",
-                  "the user data at %s has another version of %s; give only one of them, or name them apart"
-                      .formatted(
-                          earlier.carrier().location(),
-                          name.map(text -> "the class " + text).orElse("this class"))));
+          problems.error(
+              machine.carrier().location(),
+              "the user data at %s has another version of %s; give only one of them, or name them apart"
+                  .formatted(
+                      earlier.carrier().location(),
+                      name.map(text -> "the class " + text).orElse("this class")));
         }
       }
     }
@@ -195,7 +189,7 @@ final class EmbeddedClasses {
   }
 
   /** A bootstrap template whose machines have a class of another name is no class itself. */
-  private boolean isMereCarrier(ClassDocument pool) {
+  private boolean onlyCarriesClass(ClassDocument pool) {
     for (Found machine : found) {
       if (!pool.isNative() && machine.carrier().location().equals(pool.spec().location())) {
         List<Optional<String>> names = new ArrayList<>();

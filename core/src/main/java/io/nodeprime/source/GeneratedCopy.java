@@ -3,7 +3,6 @@ package io.nodeprime.source;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.WellKnown;
 import io.nodeprime.problem.Location;
-import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.source.pool.PoolKind;
 import io.nodeprime.source.pool.Translation;
@@ -149,19 +148,15 @@ final class GeneratedCopy {
   private void report(List<String> lost, List<String> kept, Problems problems) {
     String title = name.map(CLASS::concat).orElse("the class");
     if (!lost.isEmpty()) {
-      problems.add(
-          Problem.error(
-              place,
-              "",
-              "it cannot be told whether you dropped this from %s or left out its file: %s; %s"
-                  .formatted(title, String.join(", ", lost), FIX)));
+      problems.error(
+          place,
+          "it cannot be told whether you dropped this from %s or left out its file: %s; %s"
+              .formatted(title, String.join(", ", lost), FIX));
     } else if (!kept.isEmpty()) {
-      problems.add(
-          Problem.warning(
-              place,
-              "",
-              "%s keeps this from an earlier 'nodeprime userdata', as its file is not given: %s; %s"
-                  .formatted(title, String.join(", ", kept), FIX)));
+      problems.warn(
+          place,
+          "%s keeps this from an earlier 'nodeprime userdata', as its file is not given: %s; %s"
+              .formatted(title, String.join(", ", kept), FIX));
     }
   }
 

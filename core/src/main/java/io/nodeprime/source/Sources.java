@@ -76,7 +76,6 @@ public final class Sources {
     if (files.isEmpty()) {
       throw new BadInputException(
           Location.of(paths.get(0).toString()),
-          "",
           mayBeAbsent
               ? "no such file, and no class in "
                   + paths.get(1)
@@ -108,7 +107,7 @@ public final class Sources {
   private List<Path> expand(Path path) {
     // As from an unset shell variable. Java would take it for the working directory.
     if (path.toString().isEmpty()) {
-      throw new BadInputException(Location.of("-c"), "", "the path is empty; name a file");
+      throw new BadInputException(Location.of("-c"), "the path is empty; name a file");
     }
     if (mayBeAbsent
         && Files.notExists(

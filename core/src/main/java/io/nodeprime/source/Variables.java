@@ -60,14 +60,13 @@ public final class Variables {
     } catch (BadInputException notYaml) {
       throw new BadInputException(
           notYaml.problems().get(0).location(),
-          "",
           "not valid YAML; write NAME: VALUE, once for each name");
     }
     Map<String, String> values = new HashMap<>();
     for (Value document : documents) {
       if (!(document instanceof Value.Mapping)) {
         throw new BadInputException(
-            document.location(), "", "expected a mapping; write NAME: VALUE lines");
+            document.location(), "expected a mapping; write NAME: VALUE lines");
       }
       // clusterctl.yaml also has sections, such as providers, that are not variables.
       document
@@ -97,7 +96,6 @@ public final class Variables {
       } else if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#")) {
         throw new BadInputException(
             new Location(file, i + 1, 0),
-            "",
             "this line sets no variable; write NAME=VALUE, with the whole value in quotes if it has spaces");
       }
     }

@@ -101,7 +101,6 @@ public final class Templates {
   private BadInputException broken(String name, @Nullable Integer line, String message) {
     return new BadInputException(
         new Location(overrides.resolve(name).toString(), line == null ? 0 : line, 0),
-        "",
         message.replaceAll("\\s+", " ").strip()
             + "; correct the template, or remove it to use the built-in one");
   }

@@ -17,7 +17,6 @@ import io.nodeprime.host.Root;
 import io.nodeprime.host.Settings;
 import io.nodeprime.model.Names;
 import io.nodeprime.problem.Location;
-import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.source.Classes;
 import io.nodeprime.source.SourceFile;
@@ -167,12 +166,10 @@ final class UserdataCommand implements Callable<Integer> {
         .findFirst()
         .ifPresent(
             first ->
-                warnings.add(
-                    Problem.warning(
-                        Location.of(first.location().file()),
-                        "",
-                        "its NodeConfig is not in this user data; if the machine needs it, put it"
-                            + " into the file that you give to --merge")));
+                warnings.warn(
+                    Location.of(first.location().file()),
+                    "its NodeConfig is not in this user data; if the machine needs it, put it"
+                        + " into the file that you give to --merge"));
   }
 
   private byte[] encode(String text) throws IOException {

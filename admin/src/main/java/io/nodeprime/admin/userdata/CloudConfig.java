@@ -51,12 +51,11 @@ final class CloudConfig {
   /** Drops the entries of an earlier run, so that merging again replaces them. */
   CloudConfig(String text, String file) {
     this.source = Location.of(file);
-    this.jinja = Kinds.isJinja(text);
+    this.jinja = MediaTypes.isJinja(text);
     this.text = withoutOurs(text);
     if (!this.text.equals(text) && !differsOnlyInOurItems(text)) {
       throw new BadInputException(
           lineAt(text, text.indexOf(BEGIN)),
-          "",
           "nodeprime cannot tell its earlier entries from yours; delete them, and every line with"
               + " \"written by nodeprime userdata\"");
     }
@@ -69,7 +68,7 @@ final class CloudConfig {
 
   /** The user's own text, unless it says nothing. */
   Optional<String> theirText() {
-    return content(text).findAny().map(any -> text);
+    return content(text).findAny().isPresent() ? Optional.of(text) : Optional.empty();
   }
 
   /** Refuses what cloud-init would reject. A template may be YAML only once it is filled in. */
@@ -114,7 +113,8 @@ final class CloudConfig {
               expected.put(key, new Sequence(source, items));
             });
     String merged = insert(text.endsWith("\n") ? text : text + "\n", additions);
-    return tryToRead(merged).filter(found -> same(found, expected)).map(found -> merged);
+    boolean intact = tryToRead(merged).filter(found -> same(found, expected)).isPresent();
+    return intact ? Optional.of(merged) : Optional.empty();
   }
 
   /** Our items come first, since cloud-init stops at the first file that it cannot write. */
@@ -178,7 +178,7 @@ final class CloudConfig {
     while (start.find()) {
       if (content(text.substring(0, start.start())).anyMatch(line -> !line.startsWith("%"))) {
         throw new BadInputException(
-            lineAt(text, start.start()), "", "cloud-config is a single YAML map; remove this ---");
+            lineAt(text, start.start()), "cloud-config is a single YAML map; remove this ---");
       }
     }
   }
@@ -263,7 +263,6 @@ final class CloudConfig {
       if (documents.size() > 1 || !(document instanceof Mapping mapping)) {
         throw new BadInputException(
             documents.get(documents.size() - 1).location(),
-            "",
             "cloud-config is a single YAML map; put every key into one");
       }
       mapping.entries().forEach((key, entry) -> values.put(key, entry.value()));

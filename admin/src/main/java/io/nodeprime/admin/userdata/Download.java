@@ -19,6 +19,31 @@ import java.util.Optional;
 /** A package that a machine without nodeprime fetches and installs as it boots. */
 public record Download(String url, String sha256) {
 
+  /** The program that reads user data, as far as the download script must know it. */
+  enum Provisioner {
+    CLOUD_INIT(
+        "cloud-config.target",
+        "/var/log/cloud-init-output.log",
+        "/var/lib/cloud/instance/nodeprime-installed"),
+    IGNITION(
+        Ignition.INSTALLER, "journalctl -u " + Ignition.INSTALLER, "/var/lib/nodeprime-installed");
+
+    /** The unit that is reached once the script has run. */
+    final String unit;
+
+    /** Where the script's output is. */
+    final String log;
+
+    /** The file in which the script notes its success. */
+    final String marker;
+
+    Provisioner(String unit, String log, String marker) {
+      this.unit = unit;
+      this.log = log;
+      this.marker = marker;
+    }
+  }
+
   private static final List<String> FORMATS = List.of("deb", "rpm", "tar.gz");
 
   public Download {
@@ -26,7 +51,6 @@ public record Download(String url, String sha256) {
     if (!sha256.matches("[0-9a-f]{64}")) {
       throw new BadInputException(
           Location.of("--install-sha256"),
-          "",
           "this is not 64 hexadecimal digits; copy the package's sum from SHA256SUMS");
     }
     format(url);
@@ -103,6 +127,6 @@ public record Download(String url, String sha256) {
   }
 
   private static BadInputException badUrl(String message) {
-    return new BadInputException(Location.of("--install-url"), "", message);
+    return new BadInputException(Location.of("--install-url"), message);
   }
 }

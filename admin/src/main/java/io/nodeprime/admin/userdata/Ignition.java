@@ -66,7 +66,6 @@ final class Ignition {
     if (!file.text().stripLeading().startsWith("{")) {
       throw new BadInputException(
           start,
-          "",
           isButane(file.text())
               ? "this is Butane YAML, which Ignition does not read; turn it into JSON with butane"
               : "this is not Ignition JSON; if it is for cloud-init, leave --ignition out");
@@ -77,7 +76,6 @@ final class Ignition {
         || !config.has("ignition", "version")) {
       throw new BadInputException(
           start,
-          "",
           "an Ignition config is one object that names its spec; start it as in"
               + " {\"ignition\": {\"version\": \"3.0.0\"}}");
     }

@@ -6,7 +6,6 @@ import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
-import io.nodeprime.problem.Problem;
 import io.nodeprime.problem.Problems;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -19,7 +18,7 @@ import java.util.stream.Collectors;
 final class Multipart {
   /** nodeadm does not look into an archive, and cloud-init fetches no #include from one. */
   private static final Set<String> NEVER_ARCHIVED =
-      Set.of(Kinds.NODE_CONFIG, Kinds.INCLUDE, Kinds.INCLUDE_ONCE);
+      Set.of(MediaTypes.NODE_CONFIG, MediaTypes.INCLUDE, MediaTypes.INCLUDE_ONCE);
 
   private final String file;
   private final Additions additions;
@@ -41,11 +40,11 @@ final class Multipart {
       return new MimePart("Content-Type: " + type + "; charset=utf-8\n", "\n", text + "\n");
     }
     List<Value> entries =
-        type.equals(Kinds.ARCHIVE)
+        type.equals(MediaTypes.ARCHIVE)
             ? YamlReader.parse(file, text).stream().flatMap(all -> all.list().stream()).toList()
             : List.of(Value.object("type", type).and("content", text));
     String archive = "#cloud-config-archive\n" + CloudConfig.ascii(Json.pretty(entries)) + "\n";
-    return part(Kinds.ARCHIVE, archive, file);
+    return part(MediaTypes.ARCHIVE, archive, file);
   }
 
   /** A new message of the user's parts and ours. */
@@ -78,7 +77,7 @@ final class Multipart {
   }
 
   private MimePart ours() {
-    return part(Kinds.BOOTHOOK, Boothook.of(additions), file);
+    return part(MediaTypes.BOOTHOOK, Boothook.of(additions), file);
   }
 
   /**
@@ -91,7 +90,6 @@ final class Multipart {
     if (split.parts().isEmpty() && !split.preamble().isBlank()) {
       throw new BadInputException(
           new Location(file, firstLine, 0),
-          "",
           "cloud-init would find no part here; start each with the line --" + boundary);
     }
     List<MimePart> parts = new ArrayList<>();
@@ -123,7 +121,7 @@ final class Multipart {
     if (Boothook.isOurs(content)) {
       return Optional.empty();
     }
-    if (!Kinds.isCloudConfig(content) && !part.type().equals(Kinds.CLOUD_CONFIG)) {
+    if (!MediaTypes.isCloudConfig(content) && !part.type().equals(MediaTypes.CLOUD_CONFIG)) {
       return Optional.of(part);
     }
     // Blank lines in front make a message name the line of the whole file.
@@ -138,19 +136,16 @@ final class Multipart {
 
   private void warnOfMissingGap(MimePart part, int line) {
     if (part.gap().isEmpty()) {
-      warnings.add(
-          Problem.warning(
-              new Location(file, line + lineEnds(part.headers()), 0),
-              "",
-              "no blank line ends the MIME headers, so Karpenter and EKS's nodeadm cannot read"
-                  + " this user data; put one before this line"));
+      warnings.warn(
+          new Location(file, line + lineEnds(part.headers()), 0),
+          "no blank line ends the MIME headers, so Karpenter and EKS's nodeadm cannot read"
+              + " this user data; put one before this line");
     }
   }
 
   private BadInputException notMultipart(int line) {
     return new BadInputException(
         new Location(file, line, 0),
-        "",
         "cloud-init would not take this for a multipart message; start it with the headers"
             + " \"MIME-Version: 1.0\" and \"Content-Type: multipart/mixed; boundary=...\"");
   }
@@ -163,5 +158,68 @@ final class Multipart {
 
   private static int lineEnds(String text) {
     return (int) text.chars().filter(each -> each == '\n').count();
+  }
+
+  /**
+   * Our additions as a shell script, which cloud-init runs at every boot before bootcmd and
+   * write_files. A cloud-config part would replace those two lists of the user's and of the
+   * image's.
+   */
+  static final class Boothook {
+    private static final String START = "#cloud-boothook\n#!/bin/sh\n" + Additions.SIGNATURE;
+    private static final String SCRIPT = "/run/nodeprime-install.sh";
+
+    /**
+     * cloud-init 22.4 keeps a boothook's output to itself, hence the redirection. A file that
+     * cannot be written does not stop the installation, since only that keeps the kubelet from
+     * starting.
+     */
+    private static final String PRELUDE =
+        """
+      exec >>/var/log/cloud-init-output.log 2>&1
+      umask 022
+      status=0
+      text() { while IFS= read -r line; do printf '%b\\n' "${line#  }" || return; done; }
+      put() { mkdir -p "${1%/*}" && text >"$1.new" && mv "$1.new" "$1" || status=1; }
+      written=/var/lib/cloud/instance/nodeprime-written
+      if [ ! -e $written ]; then
+      """;
+
+    private Boothook() {}
+
+    static boolean isOurs(String body) {
+      return body.stripLeading().startsWith(START);
+    }
+
+    static String of(Additions additions) {
+      StringBuilder hook = new StringBuilder(START + PRELUDE);
+      additions.files().forEach((path, text) -> hook.append(put(path, text)));
+      hook.append("[ $status = 1 ] || touch $written\nfi\n");
+      additions
+          .script()
+          .ifPresent(
+              script -> hook.append(put(SCRIPT, script) + "sh " + SCRIPT + " || status=1\n"));
+      return hook + "exit $status\n";
+    }
+
+    /** Indented, so that no line can end the here-document or pass for a MIME boundary. */
+    private static String put(String path, String text) {
+      StringBuilder hook = new StringBuilder("put " + path + " <<'END'\n");
+      text.lines()
+          .forEach(line -> hook.append(line.isEmpty() ? "\n" : "  " + escaped(line) + "\n"));
+      return hook + "END\n";
+    }
+
+    /** Printable ASCII, from which printf's %b makes the line again. */
+    private static String escaped(String line) {
+      StringBuilder ascii = new StringBuilder();
+      for (byte each : line.replace("\\", "\\\\").getBytes(StandardCharsets.UTF_8)) {
+        ascii.append(
+            each >= ' ' && each <= '~'
+                ? Character.toString(each)
+                : "\\0%03o".formatted(each & 0xff));
+      }
+      return ascii.toString();
+    }
   }
 }

@@ -1,5 +1,7 @@
 package io.nodeprime.admin.userdata;
 
+import io.nodeprime.admin.userdata.Download.Provisioner;
+import io.nodeprime.admin.userdata.Multipart.Boothook;
 import io.nodeprime.agent.render.platform.KubeletSettingNames;
 import io.nodeprime.document.MimePart;
 import io.nodeprime.document.Value;
@@ -77,9 +79,9 @@ public final class UserData {
     if (MimePart.looksLike(theirs.text())) {
       return multipart.addTo(theirs.text());
     }
-    String type = Kinds.mediaType(theirs.text(), theirs.name());
+    String type = MediaTypes.mediaType(theirs.text(), theirs.name());
     Optional<String> kept = Optional.of(theirs.text()).filter(text -> !Boothook.isOurs(text));
-    if (Kinds.isCloudConfig(theirs.text())) {
+    if (MediaTypes.isCloudConfig(theirs.text())) {
       CloudConfig config = new CloudConfig(theirs.text(), theirs.name());
       config.requireYaml();
       config.checkBeside(additions, warnings);
@@ -99,7 +101,7 @@ public final class UserData {
     return new Multipart("", new Additions(files, script(Provisioner.CLOUD_INIT)), warnings)
         .of(
             nodeConfigs.stream()
-                .map(each -> Multipart.part(Kinds.NODE_CONFIG, YamlWriter.write(each), ""))
+                .map(each -> Multipart.part(MediaTypes.NODE_CONFIG, YamlWriter.write(each), ""))
                 .toList());
   }
 
@@ -150,7 +152,6 @@ public final class UserData {
     if (placeholder.find()) {
       throw new BadInputException(
           Location.of("--gzip"),
-          "",
           "the machine controller could not find %s inside gzip; leave --gzip out"
               .formatted(placeholder.group()));
     }
@@ -178,7 +179,6 @@ public final class UserData {
   private static BadInputException tooLong(int bytes, int limit, String offer) {
     return new BadInputException(
         Location.of("user data"),
-        "",
         "its %d bytes are over the limit of %d; %s".formatted(bytes, limit, offer)
             + "put the class into the image and use --name-only, or raise --max-bytes if your"
             + " cloud takes more");
@@ -191,10 +191,9 @@ public final class UserData {
     String raw = new String(bytes, StandardCharsets.ISO_8859_1).replace("\r\n", "\n");
     int at = raw.indexOf('\r');
     boolean wide = raw.indexOf('\0') >= 0;
-    if (at >= 0 && raw.contains("\n") && !wide && !Kinds.isCloudConfig(text)) {
+    if (at >= 0 && raw.contains("\n") && !wide && !MediaTypes.isCloudConfig(text)) {
       throw new BadInputException(
           new Location(name, raw.substring(0, at).split("\n", -1).length, 0),
-          "",
           "this line holds a carriage return, which would become a line end; write it as \\r");
     }
     return new SourceFile(name, text);

@@ -6,7 +6,7 @@ import io.nodeprime.cli.Cli;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.WellKnown;
 import io.nodeprime.source.Reading;
-import io.nodeprime.source.pool.NodeConfigs;
+import io.nodeprime.source.pool.Eks.NodeConfigs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -162,7 +162,6 @@ public final class InstanceData {
     if (documents.size() > 1 || !(documents.get(0) instanceof Mapping)) {
       throw new BadInputException(
           Location.of(file.toString()),
-          "",
           "this is not instance data; give one JSON object, like " + DEFAULT_PATH);
     }
     return documents.get(0);

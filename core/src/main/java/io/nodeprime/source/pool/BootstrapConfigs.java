@@ -4,7 +4,10 @@ import io.nodeprime.document.Field;
 import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.Optional;
 
-/** Cluster API's bootstrap configs, and their templates: kubeadm, EKS, nodeadm, RKE2 and k3s. */
+/**
+ * Cluster API's bootstrap configs and their templates: kubeadm, EKS, nodeadm, RKE2 and k3s. Also
+ * kubeadm's JoinConfiguration by itself.
+ */
 final class BootstrapConfigs {
   static final String GROUP = "bootstrap.cluster.x-k8s.io";
 
@@ -33,7 +36,7 @@ final class BootstrapConfigs {
       pools.find(id, from).forEach(pools::attach);
       reference.warn(
           "%s is of a kind that is not understood, and may give nodes labels or taints; %s"
-              .formatted(id, Unread.FIX));
+              .formatted(id, UnreadFields.FIX));
       return;
     }
     for (Field found : pools.require(pool, reference, id, from)) {
@@ -47,11 +50,11 @@ final class BootstrapConfigs {
       case KUBEADM_CONFIG, KUBEADM_CONFIG_TEMPLATE -> {
         // A first control plane has only initConfiguration, which would pass for a misspelling.
         if (spec.node().has("joinConfiguration") || !spec.node().has("initConfiguration")) {
-          Kubeadm.nodeRegistration(pool, spec.get("joinConfiguration"));
+          nodeRegistration(pool, spec.get("joinConfiguration"));
         }
       }
       case EKS_CONFIG, EKS_CONFIG_TEMPLATE ->
-          PoolFlags.readExtraArgs(pool, spec.get("kubeletExtraArgs"));
+          PoolKubelet.readExtraArgs(pool, spec.get("kubeletExtraArgs"));
       case NODEADM_CONFIG, NODEADM_CONFIG_TEMPLATE -> Eks.kubelet(pool, spec.get("kubelet"));
       case RKE2_CONFIG, RKE2_CONFIG_TEMPLATE -> {
         Field agent = spec.get("agentConfig");
@@ -68,11 +71,24 @@ final class BootstrapConfigs {
   private static void rancherAgent(Pool pool, Field agent, Field kubeletArguments) {
     pool.misplaced(agent, "labels", "nodeLabels");
     for (Field item : pool.use(agent.get("nodeLabels")).items()) {
-      PoolFlags.readLabels(pool, item);
+      PoolKubelet.readLabels(pool, item);
     }
     for (Field item : pool.use(agent.get("nodeTaints")).items()) {
       pool.taint(item, TaintKind.REGISTERED);
     }
-    PoolFlags.readPairs(pool, kubeletArguments);
+    PoolKubelet.readPairs(pool, kubeletArguments);
+  }
+
+  static Pool joinConfiguration(PoolObject resource) {
+    Pool pool = new Pool(resource);
+    nodeRegistration(pool, pool.root());
+    return pool;
+  }
+
+  private static void nodeRegistration(Pool pool, Field joinConfiguration) {
+    Field registration = joinConfiguration.get("nodeRegistration");
+    pool.misplaced(registration, "labels", "node-labels under kubeletExtraArgs");
+    pool.taints(registration.get("taints"), TaintKind.REGISTERED);
+    PoolKubelet.readExtraArgs(pool, registration.get("kubeletExtraArgs"));
   }
 }

@@ -2,6 +2,7 @@ package io.nodeprime.source.pool;
 
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
+import io.nodeprime.model.Effect;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.NodeTemplate.MinReady;
 import io.nodeprime.model.NodeTemplate.Owner;
@@ -22,6 +23,8 @@ final class ClusterApi {
   private static final String MIN_SIZE =
       "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
 
+  private static final String INFRASTRUCTURE_GROUP = "infrastructure.cluster.x-k8s.io";
+
   private ClusterApi() {}
 
   /** A kind that has a template for its Machines. */
@@ -30,11 +33,11 @@ final class ClusterApi {
     machine(pool, pool.root().get("spec", "template"), pools);
     Value object = resource.node();
     Value spec = object.at("spec");
-    TemplateDraft told =
+    TemplateDraft draft =
         scaling(pool, object.stringMap("metadata", "annotations"), spec.at("replicas"));
     if (resource.kind().equals(PoolKind.CAPI_MACHINE_DEPLOYMENT.kind)) {
       boolean old = object.string("apiVersion").matches(".*/v1(alpha\\d|beta1)");
-      told.minReady =
+      draft.minReady =
           minReady(
               old ? MinReady.IN_SPEC : MinReady.IN_TEMPLATE,
               (old ? spec : spec.at("template", "spec")).at(MinReady.IN_ENTRY),
@@ -53,13 +56,13 @@ final class ClusterApi {
     Field bootstrap = machine.get("spec", "bootstrap");
     Field infrastructure = machine.get("spec", "infrastructureRef");
     BootstrapConfigs.follow(pool, bootstrap.get("configRef"), pool.resource(), pools);
-    ManagedPools.follow(pool, infrastructure, pool.resource(), pools);
+    infrastructure(pool, infrastructure, pool.resource(), pools);
     PoolObject.Id secret =
         new PoolObject.Id("v1", "Secret", bootstrap.node().string("dataSecretName"));
     // A managed pool must name a Secret too, but nothing reads it.
     if (!secret.name().isEmpty()
         && !bootstrap.node().has("configRef")
-        && !ManagedPools.isManaged(infrastructure.node())) {
+        && !isManaged(infrastructure.node())) {
       pools.require(pool, bootstrap.get("dataSecretName"), secret, pool.resource());
     }
     metadata(pool, machine.get("metadata"));
@@ -100,10 +103,10 @@ final class ClusterApi {
   static TemplateDraft scaling(Pool pool, Map<String, String> annotations, Value replicas) {
     Value minimum =
         annotations.containsKey(MIN_SIZE) ? Value.of(annotations.get(MIN_SIZE)) : replicas;
-    TemplateDraft told =
+    TemplateDraft draft =
         pool.template(Owner.CLUSTER_API, TemplateDraft.atMinimum(minimum, Use.NEVER));
-    told.annotations(annotations);
-    return told;
+    draft.annotations(annotations);
+    return draft;
   }
 
   /** Empty under the strategy OnDelete, where Cluster API deletes no Machine by itself. */
@@ -128,5 +131,71 @@ final class ClusterApi {
     return key.startsWith("node-role.kubernetes.io/")
         || Names.isNodeRestrictionLabel(key)
         || Names.isUnder(key, NODE_DOMAIN);
+  }
+
+  private static boolean isManaged(Value reference) {
+    return reference.string("kind").matches(".*(?:Managed|ROSA)MachinePool.*");
+  }
+
+  /**
+   * Reads the infrastructure object that a reference names. For a node pool that EKS, AKS or GKE
+   * manages, that is where the labels and taints are.
+   *
+   * @param from the object that holds the reference
+   */
+  static void infrastructure(Pool pool, Field reference, PoolObject from, Pools pools) {
+    String kind = reference.node().string("kind");
+    PoolObject.Id id =
+        new PoolObject.Id(INFRASTRUCTURE_GROUP, kind, reference.node().string("name"));
+    if (isManaged(reference.node())) {
+      for (Field found : pools.require(pool, reference, id, from)) {
+        managedPool(pool, kind, found);
+      }
+    }
+    for (PoolObject found : pools.find(id, from)) {
+      Value spec = found.node().at("spec");
+      for (Value machine : List.of(spec, spec.at("template"), spec.at("template", "spec"))) {
+        pool.operatingSystem(machine.string("osDisk", "osType"));
+        pool.operatingSystem(machine.string("osType"));
+        pool.operatingSystem(machine.string("amiType"));
+      }
+    }
+  }
+
+  /** The fields of any other provider stay unread, which draws a warning. */
+  private static void managedPool(Pool pool, String kind, Field object) {
+    Field spec = spec(object, kind);
+    boolean template = kind.endsWith("Template");
+    Optional<String> ownName =
+        template ? Optional.empty() : object.node().textAt("metadata", "name");
+    if (kind.startsWith("AWSManaged")) {
+      pool.labels(spec.get("labels"));
+      pool.use(spec.get("taints")).items().forEach(taint -> awsTaint(pool, taint));
+      pool.ownerLabel("eks.amazonaws.com/nodegroup", spec.node().textAt("eksNodegroupName"));
+    } else if (kind.startsWith("AzureManaged")) {
+      pool.labels(spec.get("nodeLabels"));
+      pool.taints(spec.get("taints"), TaintKind.KEPT);
+      Optional<String> name = spec.node().textAt("name").or(() -> ownName);
+      pool.ownerLabel("kubernetes.azure.com/agentpool", name);
+      pool.ownerLabel("agentpool", name);
+    } else if (kind.startsWith("GCPManaged")) {
+      pool.labels(spec.get("kubernetesLabels"));
+      pool.taints(spec.get("kubernetesTaints"), TaintKind.KEPT);
+      pool.ownerLabel(
+          "cloud.google.com/gke-nodepool", spec.node().textAt("nodePoolName").or(() -> ownName));
+    }
+  }
+
+  /** AWS's provider spells NoSchedule as no-schedule, and so on. */
+  private static void awsTaint(Pool pool, Field item) {
+    Value taint = item.node();
+    for (Effect effect : Effect.values()) {
+      if (effect.toString().equalsIgnoreCase(taint.string("effect").replace("-", ""))) {
+        pool.taint(
+            taint.string("key") + "=" + taint.string("value") + ":" + effect, item, TaintKind.KEPT);
+        return;
+      }
+    }
+    pool.taint(item, TaintKind.KEPT);
   }
 }

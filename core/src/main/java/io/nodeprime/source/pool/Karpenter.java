@@ -9,6 +9,7 @@ import io.nodeprime.model.NodeTemplate.Use;
 import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.WellKnown;
+import io.nodeprime.source.pool.Eks.NodeConfigs;
 import io.nodeprime.source.pool.Pool.TaintKind;
 import java.util.List;
 import java.util.Map;
@@ -28,21 +29,21 @@ final class Karpenter {
     pool.misplaced(spec, "taints", "spec.template.spec");
     pool.misplaced(spec, "startupTaints", "spec.template.spec");
     pool.misplaced(template.get("spec"), "labels", "spec.template.metadata");
-    TemplateDraft told = pool.template(Owner.KARPENTER, Use.CERTAIN);
-    told.labels.putAll(pool.labels(template.get("metadata", "labels")));
+    TemplateDraft draft = pool.template(Owner.KARPENTER, Use.CERTAIN);
+    draft.labels.putAll(pool.labels(template.get("metadata", "labels")));
     Map<String, String> annotations = pool.annotations(template.get("metadata", "annotations"));
-    told.taints.addAll(pool.taints(template.get("spec", "taints"), TaintKind.KEPT));
-    pool.appliedBy(OwnerTemplate.Kind.KARPENTER, told.labels, annotations, told.taints);
-    told.startupTaints.addAll(
+    draft.taints.addAll(pool.taints(template.get("spec", "taints"), TaintKind.KEPT));
+    pool.appliedBy(OwnerTemplate.Kind.KARPENTER, draft.labels, annotations, draft.taints);
+    draft.startupTaints.addAll(
         pool.taints(template.get("spec", "startupTaints"), TaintKind.TEMPORARY));
-    pool.poolLabel(Owner.KARPENTER, resource.name(), told);
-    requirements(pool, template.node(), told);
+    pool.poolLabel(Owner.KARPENTER, resource.name(), draft);
+    requirements(pool, template.node(), draft);
     nodeClass(pool, template.get("spec", "nodeClassRef"), pools);
-    String className = told.labels.getOrDefault(MachineClass.CLASS_LABEL, pool.name());
+    String className = draft.labels.getOrDefault(MachineClass.CLASS_LABEL, pool.name());
     if (!className.equals(pool.name())) {
       Field label = template.get("metadata", "labels", MachineClass.CLASS_LABEL);
       if (label.isPresent() && Placeholders.isFilledIn(label)) {
-        pool.shareClass(className, label, told);
+        pool.shareClass(className, label, draft);
       }
     }
     Field version = pool.root().get("apiVersion");
@@ -71,7 +72,7 @@ final class Karpenter {
   }
 
   /** Karpenter labels each node with a value that meets each requirement. */
-  private static void requirements(Pool pool, Value template, TemplateDraft told) {
+  private static void requirements(Pool pool, Value template, TemplateDraft draft) {
     for (Value item : template.list("spec", "requirements")) {
       String operator = item.string("operator");
       List<Value> values = item.list("values");
@@ -79,9 +80,9 @@ final class Karpenter {
       if (item.has("key") && !operator.equals("DoesNotExist")) {
         pool.ownerLabel(item.string("key"), fixed ? values.get(0).textAt() : Optional.empty());
         if (fixed) {
-          told.labels.putIfAbsent(item.string("key"), values.get(0).string());
+          draft.labels.putIfAbsent(item.string("key"), values.get(0).string());
         } else {
-          told.openLabels.add(item.string("key"));
+          draft.openLabels.add(item.string("key"));
         }
       }
     }

@@ -22,20 +22,20 @@ final class Kops {
     pool.misplaced(spec, "labels", "spec.nodeLabels");
     pool.labels(spec.get("kubelet", "nodeLabels"));
     // On AWS, kOps turns nodeLabels and taints into tags, but not those under kubelet.
-    TemplateDraft told =
+    TemplateDraft draft =
         pool.template(Owner.KOPS, TemplateDraft.atMinimum(spec.node().at("minSize"), Use.NEVER));
-    told.tags(spec.node().stringMap("cloudLabels"));
-    told.labels.putAll(pool.labels(spec.get("nodeLabels")));
+    draft.tags(spec.node().stringMap("cloudLabels"));
+    draft.labels.putAll(pool.labels(spec.get("nodeLabels")));
     pool.taints(spec.get("kubelet", "taints"), TaintKind.REGISTERED);
-    told.taints.addAll(pool.taints(spec.get("taints"), TaintKind.REGISTERED));
-    role(pool, spec.node(), told);
+    draft.taints.addAll(pool.taints(spec.get("taints"), TaintKind.REGISTERED));
+    role(pool, spec.node(), draft);
     return pool;
   }
 
   /**
    * Notes the labels that kOps gives a node for its role, and the taint if the group lists none.
    */
-  private static void role(Pool pool, Value spec, TemplateDraft told) {
+  private static void role(Pool pool, Value spec, TemplateDraft draft) {
     String role =
         switch (spec.string("role").toLowerCase(Locale.ROOT)) {
           case "master", "controlplane", "control-plane" -> "control-plane";
@@ -50,7 +50,7 @@ final class Kops {
     if (!role.equals("node")
         && spec.list("taints").isEmpty()
         && spec.list("kubelet", "taints").isEmpty()) {
-      told.ownerTaints.add(new Taint(ROLE + role, "", Effect.NO_SCHEDULE));
+      draft.ownerTaints.add(new Taint(ROLE + role, "", Effect.NO_SCHEDULE));
     }
   }
 }

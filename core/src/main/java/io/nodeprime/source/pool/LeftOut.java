@@ -61,7 +61,7 @@ public final class LeftOut {
   void warnOfUnread(Problems problems) {
     Problems found = new Problems();
     for (Watched each : watched) {
-      Unread.warn(each.resource(), each.root().reportingTo(found), used::contains);
+      UnreadFields.warn(each.resource(), each.root().reportingTo(found), used::contains);
     }
     List<Location> reported = problems.list().stream().map(Problem::location).toList();
     found.list().stream()

@@ -182,11 +182,11 @@ final class Pool {
   }
 
   /** Notes the pool's name in a label that the owner sets, and tells its autoscaler of. */
-  void poolLabel(Owner owner, Optional<String> poolName, TemplateDraft told) {
+  void poolLabel(Owner owner, Optional<String> poolName, TemplateDraft draft) {
     ownerLabel(owner.poolLabel, poolName);
     ownerLabels
         .getOrDefault(owner.poolLabel, Optional.empty())
-        .ifPresent(value -> told.labels.put(owner.poolLabel, value));
+        .ifPresent(value -> draft.labels.put(owner.poolLabel, value));
   }
 
   void initialLabel(String key, String value, Field from) {
@@ -235,7 +235,7 @@ final class Pool {
   }
 
   /** Takes the labels and taints that this pool lacks from another, unless that one has a fault. */
-  boolean addIfSound(Pool other) {
+  boolean addIfValid(Pool other) {
     other.leftOut.warnOfUnread(other.problems);
     if (!other.problems.list().isEmpty()
         || other.labels.entrySet().stream()
@@ -270,7 +270,7 @@ final class Pool {
   /** Carries over a KubeletConfiguration, and its taints as taints. */
   void kubeletConfig(Field config) {
     taints(config.get(KubeletConfigReader.TAINTS), TaintKind.REGISTERED);
-    kubelet.putAll(PoolConfig.sections(use(config), paths));
+    kubelet.putAll(PoolKubelet.configSections(use(config), paths));
   }
 
   /** Warns of a field where people put labels or taints and the owning system does not look. */
@@ -284,7 +284,7 @@ final class Pool {
    * Hands over this pool's labels and taints as those of a pool that uses a class of another name.
    * What is carried over from here on goes into that class.
    */
-  void shareClass(String className, Field label, TemplateDraft told) {
+  void shareClass(String className, Field label, TemplateDraft draft) {
     Map<String, Optional<String>> onNodes = new LinkedHashMap<>(ownerLabels);
     labels.forEach((key, entry) -> onNodes.put(key, Optional.of(entry.value().string())));
     label.check(Optional.of(className), Names::classNameProblem);
@@ -293,7 +293,7 @@ final class Pool {
         new SharingPool(
             name,
             Provenance.Origin.of(label, false),
-            told.finish(root),
+            draft.finish(root),
             onNodes,
             taints.stream().map(each -> Taint.parse(each.string())).toList(),
             initialTaints.stream().map(each -> Taint.parse(each.string())).toList());
@@ -316,7 +316,7 @@ final class Pool {
     section(spec, "taints", new Sequence(at, taints));
     section(spec, "initialTaints", new Sequence(at, initialTaints));
     if (owner != null) {
-      spec.put("owner", new Entry(at, new OwnerTemplate(owner, soundOwnerKeys()).fields()));
+      spec.put("owner", new Entry(at, new OwnerTemplate(owner, validOwnerKeys()).fields()));
     }
     section(spec, "startup", new Mapping(at, startup));
     section(spec, "kubelet", new Mapping(at, kubelet));
@@ -334,19 +334,19 @@ final class Pool {
   }
 
   /** The owner's keys that the class has. A bad key is reported once, where the pool lists it. */
-  private Set<Provenance.Entry> soundOwnerKeys() {
-    Set<Provenance.Entry> sound = new HashSet<>();
+  private Set<Provenance.Entry> validOwnerKeys() {
+    Set<Provenance.Entry> valid = new HashSet<>();
     labels.keySet().stream()
         .filter(key -> Names.keyProblem(key).isEmpty())
         .map(Provenance.Entry::label)
-        .forEach(sound::add);
+        .forEach(valid::add);
     annotations.keySet().stream()
         .filter(key -> Names.annotationKeyProblem(key).isEmpty())
         .map(Provenance.Entry::annotation)
-        .forEach(sound::add);
-    taints.forEach(taint -> sound.add(Provenance.Entry.taint(Taint.parse(taint.string()))));
-    sound.retainAll(ownerKeys);
-    return sound;
+        .forEach(valid::add);
+    taints.forEach(taint -> valid.add(Provenance.Entry.taint(Taint.parse(taint.string()))));
+    valid.retainAll(ownerKeys);
+    return valid;
   }
 
   private static void section(Map<String, Entry> spec, String key, Value node) {

@@ -10,10 +10,10 @@ import java.util.Optional;
  * package comment says how to add one.
  */
 public enum PoolKind {
-  MCM_MACHINE(Mcm.GROUP, "Machine"),
-  MCM_MACHINE_SET(Mcm.GROUP, "MachineSet"),
-  MCM_MACHINE_DEPLOYMENT(Mcm.GROUP, "MachineDeployment"),
-  MCM_MACHINE_CLASS(Mcm.GROUP, "MachineClass"),
+  MCM_MACHINE(Gardener.MCM_GROUP, "Machine"),
+  MCM_MACHINE_SET(Gardener.MCM_GROUP, "MachineSet"),
+  MCM_MACHINE_DEPLOYMENT(Gardener.MCM_GROUP, "MachineDeployment"),
+  MCM_MACHINE_CLASS(Gardener.MCM_GROUP, "MachineClass"),
   SHOOT("core.gardener.cloud", "Shoot"),
   WORKER("extensions.gardener.cloud", "Worker"),
   NODE_POOL("karpenter.sh", "NodePool"),
@@ -47,9 +47,10 @@ public enum PoolKind {
 
   List<Pool> translate(PoolObject object, Pools others, Problems problems) {
     return switch (this) {
-      case MCM_MACHINE -> List.of(Mcm.machine(object, others));
-      case MCM_MACHINE_SET, MCM_MACHINE_DEPLOYMENT -> List.of(Mcm.template(object, others));
-      case MCM_MACHINE_CLASS -> List.of(Mcm.machineClass(object));
+      case MCM_MACHINE -> List.of(Gardener.machine(object, others));
+      case MCM_MACHINE_SET, MCM_MACHINE_DEPLOYMENT ->
+          List.of(Gardener.machineGroup(object, others));
+      case MCM_MACHINE_CLASS -> List.of(Gardener.machineClass(object));
       case SHOOT -> Gardener.shoot(object, problems);
       case WORKER -> Gardener.worker(object, problems);
       case NODE_POOL -> List.of(Karpenter.nodePool(object, others));
@@ -68,7 +69,7 @@ public enum PoolKind {
           K3S_CONFIG,
           K3S_CONFIG_TEMPLATE ->
           List.of(BootstrapConfigs.alone(object, this));
-      case JOIN_CONFIGURATION -> List.of(Kubeadm.joinConfiguration(object));
+      case JOIN_CONFIGURATION -> List.of(BootstrapConfigs.joinConfiguration(object));
       case NODE_CONFIG -> List.of(Eks.nodeConfig(object));
       case EKSCTL -> Eks.clusterConfig(object, problems);
       case INSTANCE_GROUP -> List.of(Kops.instanceGroup(object));
@@ -103,8 +104,8 @@ public enum PoolKind {
   /** The kind that has this group or this kind, and nearly the other. */
   static Optional<PoolKind> near(String group, String kind) {
     for (PoolKind known : values()) {
-      if ((known.group.equals(group) && isSlip(kind, known.kind))
-          || (known.kind.equals(kind) && isSlip(group, known.group))) {
+      if ((known.group.equals(group) && isTypoOf(kind, known.kind))
+          || (known.kind.equals(kind) && isTypoOf(group, known.group))) {
         return Optional.of(known);
       }
     }
@@ -112,7 +113,7 @@ public enum PoolKind {
   }
 
   /** The first letter keeps kubeadm's InitConfiguration apart from its JoinConfiguration. */
-  private static boolean isSlip(String word, String meant) {
+  private static boolean isTypoOf(String word, String meant) {
     return word.startsWith(meant.substring(0, 1))
         && Spelling.closest(word, List.of(meant)).isPresent();
   }

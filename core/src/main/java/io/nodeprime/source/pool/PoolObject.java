@@ -3,7 +3,6 @@ package io.nodeprime.source.pool;
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.problem.Problems;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -42,11 +41,7 @@ public record PoolObject(Value node, String path, String group, String kind) {
   }
 
   public Field open(Problems problems) {
-    return new Field(
-        node,
-        path,
-        node.location(),
-        new Field.Scope(problems, null, Map.of(), Field.Source.FOREIGN));
+    return Field.of(node, path, Field.Source.FOREIGN, problems);
   }
 
   @Override

@@ -21,6 +21,44 @@ public final class Pools {
   private static final int MAX_NAME = 63;
   private static final int KEPT_LENGTH = 54;
 
+  /**
+   * The API groups in which pools are defined, each with its kinds that are known to define none.
+   * Any other kind there may be a pool of an older or newer release.
+   */
+  private static final Map<String, Set<String>> NO_POOLS =
+      Map.of(
+          ClusterApi.GROUP,
+          kinds("Cluster ClusterClass MachineHealthCheck MachineDrainRule"),
+          BootstrapConfigs.GROUP,
+          Set.of(),
+          Gardener.MCM_GROUP,
+          Set.of(),
+          "karpenter.sh",
+          kinds("NodeClaim NodeOverlay"),
+          "kops.k8s.io",
+          kinds("Cluster Keyset SSHCredential"),
+          "kubeadm.k8s.io",
+          kinds("ClusterConfiguration InitConfiguration ResetConfiguration UpgradeConfiguration"),
+          "node.eks.aws",
+          Set.of(),
+          "eksctl.io",
+          Set.of(),
+          "core.gardener.cloud",
+          kinds(
+              "BackupBucket BackupEntry CloudProfile ControllerDeployment ControllerInstallation"
+                  + " ControllerRegistration ExposureClass InternalSecret NamespacedCloudProfile"
+                  + " Project Quota SecretBinding Seed ShootState"),
+          "extensions.gardener.cloud",
+          kinds(
+              "BackupBucket BackupEntry Bastion Cluster ContainerRuntime ControlPlane DNSRecord"
+                  + " Extension Infrastructure Network OperatingSystemConfig"));
+
+  /** These often mention labels and taints, and give none to a new node. */
+  private static final Set<String> NOT_FOR_NODES =
+      kinds(
+          "CustomResourceDefinition Pod Deployment DaemonSet StatefulSet ReplicaSet Job CronJob Seed"
+              + " ValidatingAdmissionPolicy DeviceTaintRule ResourceSlice");
+
   private record Known(PoolObject resource, PoolKind kind) {}
 
   private final List<Known> known = new ArrayList<>();
@@ -57,12 +95,12 @@ public final class Pools {
     for (Known each : known) {
       for (Pool pool : pools.getOrDefault(each.resource(), List.of())) {
         covered.addAll(pool.leftOut().roots());
-        refuseNamesake(
+        refuseDuplicateName(
             (isPart(pool) ? partsByName : wholeByName).putIfAbsent(pool.name(), pool), pool);
       }
     }
     for (Known each : known) {
-      Unread.warn(each.resource(), each.resource().open(problems), covered::contains);
+      UnreadFields.warn(each.resource(), each.resource().open(problems), covered::contains);
     }
     for (PoolObject other : others) {
       review(other, other.open(problems));
@@ -168,11 +206,11 @@ public final class Pools {
 
   private void review(PoolObject other, Field root) {
     if (other.group().equals(ClusterApi.GROUP) && other.kind().equals(Topology.CLASS_KIND)) {
-      ClassPatches.warnOfRest(root, parts.contains(other));
+      Topology.warnOfOtherPatches(root, parts.contains(other));
       cover(other.node().at("spec", "patches"));
-      Unread.warn(other, root, covered::contains);
+      UnreadFields.warn(other, root, covered::contains);
     } else if (!parts.contains(other)) {
-      OtherKinds.review(other, root);
+      reviewOtherKind(other, root);
     }
   }
 
@@ -198,7 +236,7 @@ public final class Pools {
 
   /** Refuses two different pools with one name, which would otherwise merge into one class. */
   @SuppressWarnings("ReferenceEquality")
-  private static void refuseNamesake(@Nullable Pool first, Pool pool) {
+  private static void refuseDuplicateName(@Nullable Pool first, Pool pool) {
     if (first == null) {
       return;
     }
@@ -223,5 +261,32 @@ public final class Pools {
               + HexFormat.of().toHexDigits(name.hashCode());
     }
     return Names.classNameProblem(name).isEmpty() ? name : pool;
+  }
+
+  /**
+   * For a kind that is no {@link PoolKind}: warns of the whole object if it may be a pool, and
+   * otherwise of its suspect fields.
+   */
+  private static void reviewOtherKind(PoolObject object, Field root) {
+    Set<String> known = NO_POOLS.get(object.group());
+    Optional<PoolKind> meant = PoolKind.near(object.group(), object.kind());
+    boolean listed = known != null && known.contains(object.kind());
+    if (!listed && meant.isPresent()) {
+      root.get("kind")
+          .warn(
+              "this object is skipped; did you mean %s of %s?"
+                  .formatted(meant.get().kind, meant.get().group));
+    } else if (!listed && known != null) {
+      root.get("kind")
+          .warn(
+              "%s is skipped, as this kind of %s is not understood, and it may give nodes labels or taints; %s"
+                  .formatted(object, object.group(), UnreadFields.FIX));
+    } else if (!NOT_FOR_NODES.contains(object.kind())) {
+      UnreadFields.warn(object, root, value -> false);
+    }
+  }
+
+  private static Set<String> kinds(String words) {
+    return Set.of(words.split(" ", -1));
   }
 }

@@ -5,11 +5,15 @@ import io.nodeprime.document.Value;
 import io.nodeprime.model.NodeTemplate.MinReady;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.problem.Wording;
+import io.nodeprime.source.pool.Topology.Workers;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The workers in a Cluster API Cluster's {@code spec.topology}. Each names a <em>worker class</em>
@@ -41,6 +45,17 @@ final class Topology {
   }
 
   static final String CLASS_KIND = "ClusterClass";
+
+  /** The end of the path of a field in which labels or taints stand, at some depth. */
+  private static final Pattern CONTAINER =
+      Pattern.compile(
+          "/(?:spec|template|(?:join|init)Configuration|nodeRegistration|agentConfig|kubelet"
+              + "|kubelet/config|(?:kubeletExtraArgs|kubeletArgs|kubelet/(?:extraArgs|flags))(?:/-|/\\d+)?"
+              + "|kubeletExtraArgs/\\d+/value)$");
+
+  /** Template actions that can write fields which the patch does not spell out. */
+  private static final Pattern OPEN_ENDED =
+      Pattern.compile("\\b(?:range|toYaml|toJson)\\b|name: *+\"?\\{\\{");
 
   private final PoolObject cluster;
   private final Pools pools;
@@ -104,11 +119,11 @@ final class Topology {
     ClusterApi.taints(pool, entry.get("taints"));
     pool.misplaced(entry, "labels", "metadata.labels");
     annotations.putAll(entry.node().stringMap("metadata", "annotations"));
-    TemplateDraft told = ClusterApi.scaling(pool, annotations, entry.node().at("replicas"));
+    TemplateDraft draft = ClusterApi.scaling(pool, annotations, entry.node().at("replicas"));
     if (sort == Workers.DEPLOYMENTS) {
       Value own = entry.node();
       Value inherited = workerClass.map(Field::node).orElse(Value.Mapping.EMPTY);
-      told.minReady =
+      draft.minReady =
           ClusterApi.minReady(
               MinReady.IN_ENTRY,
               (own.has(MinReady.IN_ENTRY) ? own : inherited).at(MinReady.IN_ENTRY),
@@ -133,10 +148,10 @@ final class Topology {
         Field found = pool.include(given, candidate);
         pool.use(found.get("class"));
         BootstrapConfigs.follow(pool, reference(found, "bootstrap"), given, pools);
-        ManagedPools.follow(pool, reference(found, "infrastructure"), given, pools);
+        ClusterApi.infrastructure(pool, reference(found, "infrastructure"), given, pools);
         ClusterApi.metadata(pool, body(found).get("metadata"));
         ClusterApi.taints(pool, found.get("taints"));
-        ClassPatches.warnFor(given.open(pool.problems()), sort, name.node().string());
+        warnOfPatches(given.open(pool.problems()), sort, name.node().string());
         return Optional.of(found);
       }
     }
@@ -168,5 +183,75 @@ final class Topology {
   private static Field reference(Field workerClass, String role) {
     Field holder = body(workerClass).get(role);
     return holder.get(holder.node().has("ref") ? "ref" : "templateRef");
+  }
+
+  /**
+   * Warns of the patches of a ClusterClass that may change the labels or taints of one worker
+   * class. They are Go templates or calls to a server, so only Cluster API can apply them.
+   */
+  private static void warnOfPatches(Field clusterClass, Workers sort, String workerClass) {
+    warnOfSelectedPatches(
+        clusterClass,
+        resources ->
+            resources.strings(sort.selector, "names").stream()
+                .anyMatch(pattern -> matches(pattern, workerClass)));
+  }
+
+  /**
+   * Warns of the patches that {@link #warnOfPatches} does not see.
+   *
+   * @param used a Cluster in the files has this ClusterClass, so its pools have already warned of
+   *     the workers' patches
+   */
+  static void warnOfOtherPatches(Field clusterClass, boolean used) {
+    warnOfSelectedPatches(
+        clusterClass, resources -> !used || resources.string("controlPlane").equals("true"));
+  }
+
+  private static void warnOfSelectedPatches(Field clusterClass, Predicate<Value> selects) {
+    for (Field patch : clusterClass.get("spec", "patches").items()) {
+      Value node = patch.node();
+      boolean suspect =
+          node.has("external")
+              || node.list("definitions").stream()
+                  .filter(definition -> selects.test(definition.at("selector", "matchResources")))
+                  .flatMap(definition -> definition.list("jsonPatches").stream())
+                  .anyMatch(Topology::maySetLabelsOrTaints);
+      if (suspect) {
+        patch.warn(
+            "the patch %s is not applied here, and may give nodes labels or taints; %s, or give the objects that Cluster API made from it"
+                .formatted(Wording.quote(node.string("name")), UnreadFields.FIX));
+      }
+    }
+  }
+
+  private static boolean maySetLabelsOrTaints(Value operation) {
+    String path = operation.string("path");
+    String template = operation.string("valueFrom", "template");
+    List<String> steps = List.of(path.split("/", -1));
+    boolean container = CONTAINER.matcher(path).find();
+    // In JSON Patch, "add" replaces a field that is already there. Only a list item is added.
+    boolean overwrites = !operation.string("op").equals("add") || !path.matches(".*/(?:-|\\d+)");
+    return steps.stream().anyMatch(UnreadFields::isSuspectName)
+        || (steps.contains("labels") && !steps.contains("metadata"))
+        || UnreadFields.hasSuspectValue(operation.at("value"))
+        || UnreadFields.isSuspectText(template)
+        || (template.contains("contentFrom") && UnreadFields.isKubeletFile(template))
+        || Stream.of(operation.string("valueFrom", "variable").split("\\.", -1))
+            .anyMatch(UnreadFields::isSuspectName)
+        || (container
+            && (overwrites
+                || operation.has("valueFrom", "variable")
+                || template.contains("taints")
+                || template.contains("labels")
+                || template.stripLeading().startsWith("{{")
+                || OPEN_ENDED.matcher(template).find()));
+  }
+
+  /** A selector's name may start or end with a star. */
+  private static boolean matches(String pattern, String name) {
+    return pattern.equals(name)
+        || (pattern.startsWith("*") && name.endsWith(pattern.substring(1)))
+        || (pattern.endsWith("*") && name.startsWith(pattern.substring(0, pattern.length() - 1)));
   }
 }

@@ -84,7 +84,7 @@ public record UserDataPart(String type, String text) {
       return YamlReader.bytes(name, in);
     } catch (IOException damaged) {
       throw new BadInputException(
-          Location.of(name), "", "this gzip file is damaged; give the text that it was made from");
+          Location.of(name), "this gzip file is damaged; give the text that it was made from");
     }
   }
 }

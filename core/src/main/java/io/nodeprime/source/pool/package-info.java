@@ -11,8 +11,8 @@
  *   <li>a row in the table of {@code docs/pools.md}.
  * </ol>
  *
- * <p>A reader marks each field that it carries over with {@code Pool.use}. {@code Unread} then
- * warns of whatever is left and may hold a label or taint.
+ * <p>A reader marks each field that it carries over with {@code Pool.use}. {@code UnreadFields}
+ * then warns of whatever is left and may hold a label or taint.
  */
 @NullMarked
 package io.nodeprime.source.pool;

@@ -28,7 +28,8 @@ import java.util.function.Function;
  */
 public final class PublishedClasses {
   /**
-   * Its key in the ConfigMap. Agents refuse an unknown field in it: see {@link PublishedExtras}.
+   * Its key in the ConfigMap. Agents refuse an unknown field in it: see {@link
+   * Revision.PublishedExtras}.
    */
   public static final String KEY = "class.yaml";
 

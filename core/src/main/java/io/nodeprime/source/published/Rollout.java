@@ -5,6 +5,7 @@ import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.model.DroppedTaints;
 import io.nodeprime.problem.Problems;
+import io.nodeprime.source.published.Revision.PublishedExtras;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

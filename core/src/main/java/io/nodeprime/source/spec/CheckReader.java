@@ -73,21 +73,24 @@ final class CheckReader {
         field.text(), name -> Names.objectNameProblem(name.toLowerCase(Locale.ROOT)));
   }
 
+  /** A gate's target stands by itself, or under the first of these keys of a mapping. */
+  private static Field target(Field field, List<String> keys, String fix) {
+    return field.node() instanceof Mapping
+        ? field.only(keys).get(keys.get(0)).required(fix)
+        : field;
+  }
+
   private static Optional<Check> draDriver(Field field) {
-    Field nameField = field;
+    Optional<String> name = driverName(target(field, RESOURCE_FIELDS, "name the driver"));
     Optional<String> count = Optional.of("1");
-    if (field.node() instanceof Mapping) {
-      nameField = field.only(RESOURCE_FIELDS).get("name").required("name the driver");
+    if (field.node().has("atLeast")) {
       Field atLeast = field.get("atLeast");
-      if (atLeast.isPresent()) {
-        count =
-            atLeast.matching(
-                atLeast.text("1"),
-                "[1-9]\\d{0,8}",
-                "a number of devices; write a whole number above zero");
-      }
+      count =
+          atLeast.matching(
+              atLeast.text("1"),
+              "[1-9]\\d{0,8}",
+              "a number of devices; write a whole number above zero");
     }
-    Optional<String> name = driverName(nameField);
     return count.flatMap(
         least -> name.map(text -> new Check.DraDriver(text, Integer.parseInt(least))));
   }
@@ -107,32 +110,24 @@ final class CheckReader {
   }
 
   private static Optional<Check> resource(Field field) {
-    Field nameField = field;
+    Field nameField = target(field, RESOURCE_FIELDS, "name the resource");
     Optional<BigDecimal> amount = Optional.of(BigDecimal.ONE);
-    if (field.node() instanceof Mapping) {
-      nameField = field.only(RESOURCE_FIELDS).get("name").required("name the resource");
+    if (field.node().has("atLeast")) {
       Field atLeast = field.get("atLeast");
-      if (atLeast.isPresent()) {
-        amount =
-            atLeast.parse(
-                atLeast.text("1"),
-                text -> Quantity.parse(text).filter(number -> number.signum() > 0),
-                "a quantity above zero; write it as in 1, 500m or 2Gi");
-      }
+      amount =
+          atLeast.parse(
+              atLeast.text("1"),
+              text -> Quantity.parse(text).filter(number -> number.signum() > 0),
+              "a quantity above zero; write it as in 1, 500m or 2Gi");
     }
     Optional<String> name = nameField.check(nameField.text(), Names::keyProblem);
     return amount.flatMap(least -> name.map(text -> new Check.Resource(text, least)));
   }
 
   private static Optional<Check> condition(Field field) {
-    Field typeField = field;
-    Optional<String> status = Optional.of("True");
-    if (field.node() instanceof Mapping) {
-      typeField = field.only(CONDITION_FIELDS).get("type").required("name the condition");
-      if (field.get("status").isPresent()) {
-        status = status(field.get("status"));
-      }
-    }
+    Field typeField = target(field, CONDITION_FIELDS, "name the condition");
+    Optional<String> status =
+        field.node().has("status") ? status(field.get("status")) : Optional.of("True");
     Optional<String> type = typeField.check(typeField.text(), Names::keyProblem);
     return status.flatMap(wanted -> type.map(text -> new Check.Condition(text, wanted)));
   }

@@ -1,14 +1,23 @@
 package io.nodeprime.source.spec;
 
+import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
 import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
+import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Provenance;
+import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Sync;
+import io.nodeprime.model.Taint;
+import io.nodeprime.problem.Wording;
 import io.nodeprime.source.spec.TaintSection.Role;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads the merged {@code spec} of one class. */
 public final class ClassReader {
@@ -27,6 +36,12 @@ public final class ClassReader {
           "sync",
           "startup",
           "kubelet");
+
+  static final List<String> OWNER_FIELDS = List.of("kind", "labels", "annotations", "taints");
+
+  private static final List<OwnerTemplate.Kind> OWNER_KINDS = List.of(OwnerTemplate.Kind.values());
+  private static final List<String> OWNER_TITLES =
+      OWNER_KINDS.stream().map(kind -> kind.title).toList();
 
   private ClassReader() {}
 
@@ -49,7 +64,7 @@ public final class ClassReader {
         taints.list(Role.PERMANENT),
         taints.list(Role.INITIAL),
         taints.list(Role.RETIRED),
-        OwnerSection.read(spec.get("owner")),
+        readOwner(spec.get("owner")),
         sync,
         startup,
         KubeletSection.read(spec.get("kubelet"), origins),
@@ -62,5 +77,46 @@ public final class ClassReader {
     }
     boolean ofStartup = StartupSection.FIELDS.contains(key) && !key.equals("taint");
     return ofStartup ? Optional.of("indent it under startup") : Optional.empty();
+  }
+
+  /** Reads {@code owner}. The last document's {@code kind} wins, and the lists of keys add up. */
+  public static Optional<OwnerTemplate> readOwner(Layers owner) {
+    if (!owner.last().isPresent()) {
+      return Optional.empty();
+    }
+    if (!(owner.last().node() instanceof Value.Mapping)) {
+      owner.last().error("this is not a mapping; write it as in {kind: Karpenter}");
+      return Optional.empty();
+    }
+    for (Field layer : owner.fields()) {
+      if (layer.only(OWNER_FIELDS).isPresent()) {
+        layer.get("kind").required("use " + Wording.either(OWNER_TITLES));
+      }
+    }
+    Set<Entry> keys = new HashSet<>();
+    for (Provenance.Kind kind : Provenance.Kind.ON_NODE) {
+      for (Field item : owner.get(kind.section()).items()) {
+        item.required("name a key, or remove the item")
+            .check(item.constant(), key -> ownerKeyProblem(kind, key))
+            .ifPresent(key -> keys.add(new Entry(kind, key)));
+      }
+    }
+
+    return owner
+        .get("kind")
+        .last()
+        .oneOf(OWNER_TITLES.toArray(String[]::new))
+        .map(title -> new OwnerTemplate(OWNER_KINDS.get(OWNER_TITLES.indexOf(title)), keys));
+  }
+
+  private static Optional<String> ownerKeyProblem(Provenance.Kind kind, String key) {
+    if (kind != Provenance.Kind.TAINT) {
+      return kind == Provenance.Kind.LABEL
+          ? Names.keyProblem(key)
+          : Names.annotationKeyProblem(key);
+    }
+    return Taint.Slot.parse(key).filter(slot -> Names.keyProblem(slot.key()).isEmpty()).isPresent()
+        ? Optional.empty()
+        : Optional.of(Wording.quote(key) + " is not a taint's key and effect; write key:Effect");
   }
 }

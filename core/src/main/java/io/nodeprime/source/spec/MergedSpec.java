@@ -55,7 +55,7 @@ public final class MergedSpec {
     put(
         startup,
         "gates",
-        GateList.merge(spec.get("startup").get("gates")).stream()
+        GateReader.merge(spec.get("startup").get("gates")).stream()
             .map(gate -> gate.field().node())
             .toList());
     put(merged, "startup", startup);

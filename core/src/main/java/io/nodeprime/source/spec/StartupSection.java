@@ -173,7 +173,7 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
 
   private List<Gate> gates(Startup overall, Map<Entry, Origin> origins) {
     List<Gate> gates = new ArrayList<>();
-    for (GateList.Listed listed : GateList.merge(startup.get("gates"))) {
+    for (GateReader.Listed listed : GateReader.merge(startup.get("gates"))) {
       Gate gate = listed.gate();
       gates.add(gate);
       reviewTimes(gate, listed.field(), overall);

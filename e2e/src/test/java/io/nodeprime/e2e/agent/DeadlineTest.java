@@ -13,8 +13,8 @@ import io.nodeprime.e2e.harness.Outcome;
 import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
+import io.nodeprime.host.Clock.SystemClock;
 import io.nodeprime.host.Root;
-import io.nodeprime.host.SystemClock;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 

@@ -2,19 +2,28 @@ package io.nodeprime.source.pool;
 
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
+import io.nodeprime.document.Value.Entry;
+import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.model.KubeletFlags;
+import io.nodeprime.problem.Spelling;
+import io.nodeprime.source.facts.Facts;
 import io.nodeprime.source.pool.Pool.TaintKind;
+import io.nodeprime.source.spec.KubeletConfigReader;
+import io.nodeprime.source.spec.KubeletField;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Labels and taints that a pool file gives as kubelet flags. Its other flags are not carried over,
- * since the owning system passes them to the kubelet itself.
+ * What a pool file says to the kubelet. Its KubeletConfiguration is carried over. Of its flags only
+ * labels and taints are, since the owning system passes the others to the kubelet itself.
  */
-final class PoolFlags {
+final class PoolKubelet {
 
   /** A plain look-up in the Jinja that cloud-init runs over Cluster API's user data. */
   private static final Pattern JINJA =
@@ -22,7 +31,7 @@ final class PoolFlags {
 
   private record Argument(String text, Field item) {}
 
-  private PoolFlags() {}
+  private PoolKubelet() {}
 
   /** Reads flags as a mapping from name to value, or as a list of names and values. */
   static void readExtraArgs(Pool pool, Field arguments) {
@@ -155,5 +164,40 @@ final class PoolFlags {
       words.add(word.toString());
     }
     return words;
+  }
+
+  /**
+   * Turns a KubeletConfiguration into {@code config} and {@code uncheckedConfig}, leaving out an
+   * empty one. An unknown field is only a warning, since a pool file has no other place for one
+   * that is newer than we know.
+   *
+   * @param paths gains the path in the user's file of each new node
+   */
+  static Map<String, Entry> configSections(Field config, Map<Value, String> paths) {
+    Map<String, Field> entries = config.entries();
+    entries.keySet().removeAll(KubeletConfigReader.SET_BY_US);
+    Set<String> known =
+        entries.isEmpty() ? Set.of() : KubeletField.configuration().children.keySet();
+    Map<String, Map<String, Entry>> groups = new LinkedHashMap<>();
+    for (Map.Entry<String, Field> entry : entries.entrySet()) {
+      String name = entry.getKey();
+      Field field = entry.getValue();
+      if (!known.contains(name)) {
+        field.warn(
+            "unknown to Kubernetes 1.34, so passed on as it is; " + Spelling.fix(name, known));
+      }
+      String group = known.contains(name) ? "config" : "uncheckedConfig";
+      Value escaped = field.node().withTexts(UnaryOperator.identity(), Facts::escape);
+      Entry copy = new Entry(field.keyLocation(), escaped);
+      groups.computeIfAbsent(group, unused -> new LinkedHashMap<>()).put(name, copy);
+    }
+    Map<String, Entry> sections = new LinkedHashMap<>();
+    groups.forEach(
+        (name, group) -> {
+          Mapping mapping = new Mapping(config.location(), group);
+          paths.put(mapping, config.path());
+          sections.put(name, new Entry(config.keyLocation(), mapping));
+        });
+    return sections;
   }
 }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Tells the kinds of user data apart by their first line, as cloud-init does. */
-final class Kinds {
+final class MediaTypes {
   static final String ARCHIVE = "text/cloud-config-archive";
   static final String BOOTHOOK = "text/cloud-boothook";
   static final String CLOUD_CONFIG = "text/cloud-config";
@@ -30,7 +30,7 @@ final class Kinds {
           Map.entry("#part-handler", "text/part-handler"),
           Map.entry("#!", "text/x-shellscript"));
 
-  private Kinds() {}
+  private MediaTypes() {}
 
   static boolean isJinja(String text) {
     return startsAs(text).equals(Optional.of(JINJA));
@@ -59,7 +59,7 @@ final class Kinds {
     } else if (text.contains("node.eks.aws/")) {
       return NODE_CONFIG;
     }
-    throw new BadInputException(new Location(file, 1, 0), "", problem);
+    throw new BadInputException(new Location(file, 1, 0), problem);
   }
 
   private static Optional<String> startsAs(String text) {

@@ -12,11 +12,11 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * Warns of whatever may give nodes a label or taint and was not read. It goes by {@link Hints}, not
- * by a list of fields, so it also covers the kinds and fields that no reader knows. It never shows
- * a value, since user data holds credentials.
+ * Warns of whatever may give nodes a label or taint and was not read. It looks for suspect names
+ * and lines, not for a list of fields, so it also covers the kinds and fields that no reader knows.
+ * It never shows a value, since user data holds credentials.
  */
-public final class Unread {
+public final class UnreadFields {
   /** How each such warning ends. */
   static final String FIX = "if it does, list them in a MachineClass with the pool's name";
 
@@ -37,10 +37,37 @@ public final class Unread {
       Pattern.compile(
           "(?:default|sysconfig)/kubelet|kubelet[\\w./+-]{0,80}\\.(?:conf|ya?ml|json)|rancher/\\w+/config\\.yaml|nodeadm");
 
+  private static final String SETTING =
+      "(?:node[-_]?(?:labels?|taints?)|register[-_]?with[-_]?taints)";
+
+  private static final Pattern SUSPECT_NAME =
+      Pattern.compile(
+          "(?i)[\\w-]{0,60}(?:taints?|(?:node|worker|pool|kubernetes)[-_]?labels?)\\+?");
+
+  /**
+   * A flag, a key of a configuration file or of a patch for one, an item of kubeletExtraArgs, a
+   * call of kubectl, or a variable that stands for whole flags.
+   */
+  private static final Pattern SUSPECT_LINE =
+      Pattern.compile(
+          "(?i)--(?:%1$s|taints)(?![\\w-])".formatted(SETTING)
+              + "|(?:(?<![\\w/-])|(?<=\"/))%1$s(?:\\+?[\"']? ?[=:,\\]]|[./][\"\\w-])"
+                  .formatted(SETTING)
+              + "|name\"?: *[\"']?(?:node-labels|register-with-taints)(?![\\w-])"
+              + "|kubectl\\b.{0,200} (?:label|taint) .{0,80}\\bno(?:des?)?\\b"
+              + "|kubectl\\b.{0,200} patch .{0,80}\\bno(?:des?)?\\b.{0,200}(?:taints|labels)"
+              + "|(?:--kubelet-extra-args[= ]|KUBELET_EXTRA_ARGS=)(?:[^\"']{0,200} )?"
+              + "(?:[\"'](?:[^\"']{0,200} )?)?(?:\\$\\{?[a-z_]|\\{\\{)");
+
+  private static final Pattern TAINT_LIST = Pattern.compile("\\btaints\"?:(?! *(?:\\[ *]|null))");
+
+  /** Ignition keeps a file's content in such a URL. */
+  private static final Pattern DATA_URL = Pattern.compile("data:[\\w/=;-]{0,60};base64,");
+
   private final PoolObject object;
   private final Predicate<Value> read;
 
-  private Unread(PoolObject object, Predicate<Value> read) {
+  private UnreadFields(PoolObject object, Predicate<Value> read) {
     this.object = object;
     this.read = read;
   }
@@ -51,12 +78,12 @@ public final class Unread {
    * @param read whether a value, with all that is in it, is accounted for
    */
   static void warn(PoolObject object, Field start, Predicate<Value> read) {
-    new Unread(object, read).visit(start);
+    new UnreadFields(object, read).visit(start);
   }
 
   /** Checks the text of a user-data file, of which only one thing was read. */
   public static void warnOfUserData(Field userData, String read) {
-    if (Hints.inText(userData.node().string())) {
+    if (isSuspectText(userData.node().string())) {
       userData.warn(
           "only "
               + read
@@ -75,15 +102,15 @@ public final class Unread {
   }
 
   /** Whether there is a sign of labels or taints anywhere in this value. */
-  static boolean hasHint(Value node) {
+  static boolean hasSuspectValue(Value node) {
     if (node instanceof Scalar scalar) {
-      return Hints.inText(scalar.text());
+      return isSuspectText(scalar.text());
     }
-    return Hints.inName(node.string("name"))
+    return isSuspectName(node.string("name"))
         || isKubeletFileFromElsewhere(node)
-        || node.list().stream().anyMatch(Unread::hasHint)
+        || node.list().stream().anyMatch(UnreadFields::hasSuspectValue)
         || node.map().entrySet().stream()
-            .anyMatch(entry -> Hints.inName(entry.getKey()) || hasHint(entry.getValue()));
+            .anyMatch(entry -> isSuspectName(entry.getKey()) || hasSuspectValue(entry.getValue()));
   }
 
   private void visit(Field field) {
@@ -93,7 +120,7 @@ public final class Unread {
     }
     if (node instanceof Sequence) {
       field.items().forEach(this::visit);
-    } else if (node instanceof Scalar scalar ? Hints.inText(scalar.text()) : isSuspect(node)) {
+    } else if (node instanceof Scalar scalar ? isSuspectText(scalar.text()) : isSuspect(node)) {
       field.warn(MESSAGE);
     } else if (node instanceof Mapping) {
       field.entries().forEach((key, child) -> visit(field, key, child));
@@ -132,7 +159,7 @@ public final class Unread {
 
   /** A name and value, as of a flag or variable, or a kubelet's file that comes from elsewhere. */
   private boolean isSuspect(Value mapping) {
-    return (Hints.inName(mapping.string("name")) && hasUnread(mapping.at("value")))
+    return (isSuspectName(mapping.string("name")) && hasUnread(mapping.at("value")))
         || isKubeletFileFromElsewhere(mapping);
   }
 
@@ -149,7 +176,7 @@ public final class Unread {
     return switch (key) {
       case "labels" -> POOL_KIND.matcher(object.kind() + " " + list).matches();
       case "userData" -> value.string().strip().matches("\\$\\{.*}|\\{\\{.*}}");
-      default -> Hints.inName(key);
+      default -> isSuspectName(key);
     };
   }
 
@@ -164,5 +191,43 @@ public final class Unread {
     return node.list().stream().anyMatch(this::hasUnread)
         || node.map().values().stream()
             .anyMatch(value -> value instanceof Scalar ? !read.test(value) : hasUnread(value));
+  }
+
+  /** Whether a field or variable of this name is for a node's labels or taints. */
+  static boolean isSuspectName(String name) {
+    return SUSPECT_NAME.matcher(name).matches();
+  }
+
+  /** Whether a script or file, however it is wrapped, seems to set labels or taints. */
+  static boolean isSuspectText(String text) {
+    String bare = text.startsWith("data:") ? DATA_URL.matcher(text).replaceFirst("") : text;
+    return UserDataPart.of(bare).stream().anyMatch(part -> hasSuspectLine(part.text()));
+  }
+
+  private static boolean hasSuspectLine(String text) {
+    // A plain "taints:" counts only in kubeadm's block, as a class file and many others have one.
+    int blockIndent = -1;
+    for (String line : text.replace("\\\n", " ").lines().toList()) {
+      String content = line.stripLeading();
+      if (content.isEmpty() || content.startsWith("#")) {
+        continue;
+      }
+      int indent = line.length() - content.length();
+      if (content.contains("nodeRegistration")) {
+        blockIndent = indent;
+      } else if (indent <= blockIndent) {
+        blockIndent = -1;
+      }
+      if ((blockIndent >= 0 && TAINT_LIST.matcher(content).find())
+          || (SUSPECT_LINE.matcher(content).find() && !namesOneMachine(content))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A single label that MCM fills with the machine's name says nothing about the pool. */
+  private static boolean namesOneMachine(String line) {
+    return line.contains("=<<MACHINE_NAME>>") && line.indexOf('=') == line.lastIndexOf('=');
   }
 }

@@ -196,7 +196,7 @@ record DocumentParser(String file, int linesBefore, String head, boolean whole) 
       this.text = text;
     }
 
-    /** Keeps one place free, so that it never has to stop between the halves of a character. */
+    /** Reads one char less than asked for, so that there is room to complete a surrogate pair. */
     @Override
     public int read(char[] into, int offset, int length) throws IOException {
       int count = text.read(into, offset, Math.max(length - 1, 1));

@@ -22,7 +22,7 @@ public final class DocumentStream {
   /** So much of a document is read ahead, as the head for {@link DocumentParser}. */
   private static final int HEAD = 1 << 20;
 
-  /** Takes what is read. */
+  /** Gets the items and documents as they are read. */
   public interface Receiver {
     /**
      * Offers one item of a list.
@@ -168,7 +168,7 @@ public final class DocumentStream {
       parser = new DocumentParser(name, linesBefore, start.toString(), c == DecodedText.END);
     }
 
-    /** Says that what was read so far has been handed on, and takes up no memory here. */
+    /** Restarts the count toward the size limit, as the receiver has taken all that was read. */
     void objectEnded() {
       objectLength = 0;
     }

@@ -20,8 +20,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place in a document, whether or not anything stands there. Asking for the wrong shape records a
- * problem and gives nothing, so a reader carries on and finds the other problems too.
+ * A field of a document, which may be absent. Asking for the wrong type, such as a list where there
+ * is text, records a problem and returns empty. So a reader carries on and finds the other problems
+ * too.
  *
  * @param keyLocation where the key of this field stands; for an item of a list, the item
  */
@@ -69,7 +70,7 @@ public record Field(Value node, String path, Location keyLocation, Scope scope) 
     path = scope.paths().getOrDefault(node, path);
   }
 
-  /** The top of a document in which <code>${</code> means nothing special. */
+  /** The top of a document in which no facts are looked up. */
   public static Field of(Value document, Problems problems) {
     return of(document, "", Source.NATIVE, problems);
   }
@@ -157,12 +158,18 @@ public record Field(Value node, String path, Location keyLocation, Scope scope) 
     return raw().flatMap(this::expand);
   }
 
-  /** As {@link #text()} for a value with a form of its own: {@code standIn} replaces it whole. */
+  /**
+   * As {@link #text()}, for a value with a syntax, such as an address. If it looks up a fact and
+   * there is no instance data, the result is {@code standIn}.
+   */
   public Optional<String> text(String standIn) {
     return text().map(text -> isStandIn() ? standIn : text);
   }
 
-  /** As {@link #text()} where any text is a value: nothing is "", and {@code null} is "null". */
+  /**
+   * As {@link #text()}, but YAML's null is text too: an empty field gives "", and {@code null}
+   * gives "null".
+   */
   public Optional<String> textAsTyped() {
     return node instanceof Scalar scalar ? expand(scalar.text()) : raw();
   }
@@ -266,7 +273,7 @@ public record Field(Value node, String path, Location keyLocation, Scope scope) 
     return scope.source() == Source.TRANSLATED;
   }
 
-  /** The same field, with its problems kept elsewhere. */
+  /** The same field, reporting to these problems instead. */
   public Field reportingTo(Problems problems) {
     return new Field(
         node, path, keyLocation, new Scope(problems, scope.facts(), scope.paths(), scope.source()));

@@ -66,7 +66,10 @@ final class TreeBuilder {
   private boolean hasAliases;
   private @Nullable Sink sink;
 
-  /** The size of the anchored values in the item that is being read, which outlive it. */
+  /**
+   * The size of the current item's anchored values. They stay in memory after the item is handed
+   * on, for later aliases.
+   */
   private long anchoredNodes;
 
   private long anchoredCharacters;
@@ -215,7 +218,7 @@ final class TreeBuilder {
     String path = (inItems ? "items[" : "[") + list.children.size() + "]";
     boolean taken = sink.item(item, path, inItems ? kind(top) : "");
     if (taken) {
-      // One value stays, in the item's place.
+      // A null stays in the item's place, and counts as one value.
       nodes -= Math.max(size.nodes() - anchoredNodes - 1, 0);
       characters -= Math.max(size.characters() - anchoredCharacters, 0);
     }

@@ -9,16 +9,15 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The settings that the time of day has had on this boot, each as the time at which the boot would
- * have begun by it. NTP often steps the clock early in a boot, and whatever was dated before keeps
- * its date.
+ * Records each step of the wall clock on this boot, as the boot time that the clock implied. NTP
+ * often steps the clock early in a boot, and timestamps written before then are by the old setting.
  */
 public final class ClockHistory {
   /**
    * What has been seen on this boot.
    *
-   * @param formerBootTimes times that were found not to be of this boot. They stay so, although a
-   *     slow clock comes to show them
+   * @param formerBootTimes timestamps known to be from an earlier boot. They are remembered because
+   *     a clock that is behind will reach them, and they would then seem to be from this boot
    */
   public record Seen(List<Instant> beginnings, List<Instant> formerBootTimes) {
     public static final Seen NOTHING = new Seen(List.of(), List.of());

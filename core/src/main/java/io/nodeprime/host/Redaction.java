@@ -2,7 +2,7 @@ package io.nodeprime.host;
 
 import java.util.regex.Pattern;
 
-/** Makes another program's words fit for a log line or a Node condition. */
+/** Makes another program's output safe for a log line or a Node condition. */
 public final class Redaction {
   private static final int MAX_LENGTH = 200;
   private static final Pattern CREDENTIAL =

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs a program with no shell, within a time limit, and with its output bounded. */
 public final class Subprocess {
-  /** With these, a program could speak to systemd in our name. */
+  /** Variables with which a child could send systemd notifications as if it were the agent. */
   public static final List<String> NOT_INHERITED =
       List.of("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID");
 
@@ -74,7 +74,7 @@ public final class Subprocess {
   }
 
   /**
-   * The leader's process group dies at one stroke. Other groups, as {@code timeout} makes, are
+   * Kills the leader's process group with one signal. Other groups, as {@code timeout} makes, are
    * looked for among the processes that have started since.
    */
   private static void killSession(long leader) throws IOException {

@@ -33,7 +33,7 @@ public final class ApiException extends IOException {
     this.retryAfter = retryAfter;
   }
 
-  /** The API server's words, or ours if there was no answer. */
+  /** The API server's message, or ours if there was no answer. */
   public String reason() {
     return String.valueOf(getMessage());
   }

@@ -108,8 +108,9 @@ record ExecPlugin(
   }
 
   /**
-   * Its last words on standard error, if they are a sentence. Besides what looks like a credential,
-   * any word is hidden that it was given or that it printed as its answer.
+   * Returns the plugin's last line on standard error, unless it is so short that it may be a bare
+   * secret. It hides what looks like a credential, and any long word from the plugin's arguments,
+   * secret variables or standard output.
    */
   private String cause(ProcessResult result) {
     String line = result.err().isBlank() ? "" : Redaction.of(result.lastLine());

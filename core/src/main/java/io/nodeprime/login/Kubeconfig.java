@@ -39,7 +39,7 @@ public final class Kubeconfig {
   private final Map<String, String> environment;
   private final Root root;
 
-  /** Each file that has been read, as it was just before. */
+  /** The stamp of each file that has been read, taken just before reading it. */
   private final Map<Path, FileStamps> files = new HashMap<>();
 
   private final String contextName;
@@ -393,7 +393,7 @@ public final class Kubeconfig {
         .orElse(new Section(tops.get(0).file(), Value.Scalar.NULL));
   }
 
-  /** The cluster, user, context or extension of this name, or null's value. */
+  /** The cluster, user, context or extension of this name, or {@code Scalar.NULL}. */
   private static Value named(Value top, String kind, String name) {
     return top.list(kind + "s").stream()
         .filter(item -> item.textAt("name").equals(Optional.of(name)))

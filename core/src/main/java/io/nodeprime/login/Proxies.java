@@ -78,7 +78,7 @@ public final class Proxies {
         "((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|[\\da-f]*:[\\da-f]*:[\\da-f.:]*");
   }
 
-  /** An empty variable does not hide its twin in lower case. */
+  /** The variable in upper case, or if that is unset or empty, in lower case. */
   private static Optional<String> variable(Map<String, String> env, String name) {
     return Stream.of(name, name.toLowerCase(Locale.ROOT))
         .map(each -> env.getOrDefault(each, ""))

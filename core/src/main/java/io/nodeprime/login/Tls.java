@@ -46,7 +46,10 @@ public final class Tls {
     }
   }
 
-  /** For {@code insecure-skip-tls-verify}. Being extended, it gets no check of the name added. */
+  /**
+   * For {@code insecure-skip-tls-verify}. The JDK adds no host name check to an
+   * X509ExtendedTrustManager.
+   */
   private static final class TrustAnyone extends X509ExtendedTrustManager {
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String type) {}

@@ -64,7 +64,8 @@ final class ClassHierarchy {
   }
 
   /**
-   * The positions of this class's layers. What it extends comes just before its own first document.
+   * The positions of this class's layers in the list of documents, in merge order. The classes that
+   * it extends come just before its own first document.
    */
   List<Integer> layers(String name) {
     List<Integer> layers = new ArrayList<>(nameless);
@@ -93,8 +94,9 @@ final class ClassHierarchy {
   }
 
   /**
-   * What the last class of this chain extends, each once. A layer that is listed wins over all that
-   * is listed before it, even if one of those has brought it in already.
+   * Returns the classes that the chain's last class extends, directly or not, in merge order. A
+   * class listed under {@code extends} overrides those listed before it, even if one of them
+   * extends it too.
    */
   private Set<String> bases(List<String> chain, Map<String, Set<String>> known) {
     String name = chain.get(chain.size() - 1);

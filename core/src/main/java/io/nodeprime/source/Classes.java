@@ -80,7 +80,7 @@ public final class Classes {
     return one(files, name, Map::of, facts);
   }
 
-  /** As the other, but among several with none named, a pool label of the host may name one. */
+  /** The named class, or the only one, or else the one that a pool label of the host names. */
   public static Classes one(
       List<SourceFile> files,
       Optional<String> name,
@@ -129,7 +129,7 @@ public final class Classes {
         : byPool.stream().flatMap(List::stream).toList();
   }
 
-  /** Those of any pool of the one class, and those that are given outright. */
+  /** The NodeConfigs of every pool of the one class, and those given as documents of their own. */
   public List<Value> allNodeConfigs() {
     List<Value> all = new ArrayList<>(found.nodeConfigs());
     nodeConfigsByPool().forEach(all::addAll);
@@ -144,14 +144,15 @@ public final class Classes {
         .toList();
   }
 
-  /** What a layer was first made from. See {@link GeneratedCopy}. */
+  /** The origin of a layer, as {@link GeneratedCopy} defines it. */
   String originOf(ClassDocument layer) {
     return found.embedded().originOf(layer);
   }
 
   /**
-   * Files from which these classes can be read again with no options: the given ones, or if those
-   * need variables, the classes with the values filled in. No other value is kept that way.
+   * Returns files from which these classes can be read again without --var. If variables were
+   * given, that is the converted classes, so that no unused variable, which may be a secret, is
+   * stored.
    */
   public List<SourceFile> standalone(List<SourceFile> given) {
     return given.get(0).variables().isEmpty()
@@ -195,7 +196,10 @@ public final class Classes {
     return refuse("there is no class " + Wording.quote(wanted.get()));
   }
 
-  /** Our own label states the class outright, so if that is missing no other label may stand in. */
+  /**
+   * Picks the class that one of the kubelet's labels names. If our own class label names an unknown
+   * class, that is an error, and later labels are not tried.
+   */
   private List<String> selectByLabel(List<String> names, Map<String, String> labels) {
     List<String> tried = new ArrayList<>();
     for (Map.Entry<String, String> label : labels.entrySet()) {
@@ -267,7 +271,10 @@ public final class Classes {
         .toList();
   }
 
-  /** Reports the choices, unless an earlier error may have left some classes out of the list. */
+  /**
+   * Reports why no class was picked, and lists the choices. After an earlier error it is silent,
+   * since the list may be incomplete.
+   */
   private List<String> refuse(String reason) {
     if (!problems.hasErrors()) {
       List<String> names = names();

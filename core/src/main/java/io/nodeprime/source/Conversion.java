@@ -72,8 +72,8 @@ public record Conversion(String yaml, List<String> leftOut) {
   }
 
   /**
-   * NodePools that share a class count once. Otherwise one more would change the user data, and so
-   * replace the others' nodes.
+   * Adds a document, but only once for all the NodePools that share a class. Otherwise adding a
+   * NodePool would change the user data, and Karpenter would replace the other pools' nodes.
    */
   private static void add(String text, ClassDocument layer, List<String> documents) {
     if (layer.translation().flatMap(Translation::sharing).isEmpty() || !documents.contains(text)) {
@@ -87,7 +87,8 @@ public record Conversion(String yaml, List<String> leftOut) {
         whole == null || layer.isNative()
             ? new LinkedHashMap<>(layer.spec().map())
             : settle(layer, whole);
-    // A pool's class that is here only because another extends it must not become a second choice.
+    // This class is printed only because another extends it, so a machine must not be able to pick
+    // it.
     if (layer.name().isPresent() && whole == null) {
       spec.put("abstract", true);
     }

@@ -120,7 +120,7 @@ final class Documents {
         : nodeConfigsIn(nodeClass.location().file(), nodeClass.string("spec", "userData"));
   }
 
-  /** Text that is not YAML has drawn a warning already, as user data that is not read. */
+  /** Text that is not YAML gives none. The pool's reader has already warned that it is not read. */
   private static List<Value> nodeConfigsIn(String name, String userData) {
     try {
       return NodeConfigs.in(name, userData).documents();

@@ -19,6 +19,7 @@ import java.util.Optional;
  */
 final class EmbeddedClasses {
   /**
+   * @param carrier the user data, or the object that holds it
    * @param copy the class file, if {@code userdata} wrote it
    * @param own the documents of its other files
    */
@@ -64,17 +65,19 @@ final class EmbeddedClasses {
     return inner.layers();
   }
 
-  /** What concerns only this class, once {@link #before} has run. */
+  /** The problems that concern only this class. Call {@link #before} first. */
   List<Problem> problemsOf(String name) {
     return byClass.getOrDefault(name, new Problems()).list();
   }
 
-  /** What a layer was first made from, even if it is only a copy of that. */
+  /**
+   * The origin of a layer. A generated copy has the origin of the document that it was made from.
+   */
   String originOf(ClassDocument layer) {
     return origins.getOrDefault(layer.spec(), GeneratedCopy.originOf(layer));
   }
 
-  /** These layers, after the embedded ones. */
+  /** Returns the layers found in user data, followed by these others. */
   List<ClassDocument> before(List<ClassDocument> others, Problems problems) {
     if (found.isEmpty() && unread.isEmpty()) {
       return others;
@@ -129,7 +132,10 @@ final class EmbeddedClasses {
     return flattened(layers);
   }
 
-  /** Someone who drops an entry from a class's file may not think of their own copy of it. */
+  /**
+   * Warns of entries that only a hand-written copy in user data has. Someone who removed them from
+   * the class's file may have forgotten that copy.
+   */
   private void warnOfSecondSource(Found machine, List<ClassDocument> others) {
     for (ClassDocument other : others) {
       if (other.isNative() && !other.isEmpty() && other.name().isPresent()) {
@@ -188,7 +194,10 @@ final class EmbeddedClasses {
     return Json.compact(named(machine.layers(), name).stream().map(ClassDocument::spec).toList());
   }
 
-  /** A bootstrap template whose machines have a class of another name is no class itself. */
+  /**
+   * Whether this is a bootstrap template whose user data writes a class of another name. The
+   * template is then not a class itself.
+   */
   private boolean onlyCarriesClass(ClassDocument pool) {
     for (Found machine : found) {
       if (!pool.isNative() && machine.carrier().location().equals(pool.spec().location())) {

@@ -16,12 +16,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A class file that {@code userdata} wrote earlier. It has one document for each that it was made
- * from, its <em>origin</em>: a pool, a named class or a layer with no name.
+ * A class file that {@code userdata} wrote earlier. Each of its documents is a copy of one source
+ * document, called its <em>origin</em>: a pool, a named class or a layer with no name.
  *
- * <p>A document whose origin is among the sources counts for nothing, so an edit always wins and a
- * dropped entry stays dropped. One whose origin was left out stands in for it, so no gate is lost.
- * Where it cannot be told which holds, and that makes a difference, it is an error.
+ * <p>If the origin is among the files given now, the copy is ignored, so an edit always wins and a
+ * removed entry stays removed. If the origin is not given, the copy is used in its place, as a
+ * <em>stand-in</em>, so no gate is lost. If it is unclear which case applies, and the result would
+ * differ, that is an error.
  */
 final class GeneratedCopy {
   /** Starts the comment that names a document's origin, where its name does not. */
@@ -78,7 +79,7 @@ final class GeneratedCopy {
         : Optional.of(new GeneratedCopy(name, documents.get(0).spec().location(), layers, file));
   }
 
-  /** The origin that a document of the sources is to its copy. */
+  /** Names a source document as an origin, such as "class gpu" or "NodePool gpu". */
   static String originOf(ClassDocument source) {
     String kind = source.translation().map(pool -> pool.resource().kind() + " ").orElse(CLASS);
     return source.name().map((shares(source) ? SHARERS : kind)::concat).orElse(NAMELESS);
@@ -134,9 +135,11 @@ final class GeneratedCopy {
     List<String> lost =
         new ArrayList<>(
             SpecEntries.beyond(unclear, Stream.concat(own.stream(), kept.stream()).toList()));
-    // A stand-in never beats a source, but the file that it stands for did.
+    // Stand-ins merge before the sources. If an origin came after a source and overrode it, that is
+    // now lost.
     lost.addAll(SpecEntries.replaced(overriding, own));
-    // Beside objects that only carry or use the class, the copy is plainly its one source.
+    // No warning is needed if the other objects only carry or use the class: the copy is then its
+    // only source.
     boolean alone =
         own.stream().allMatch(each -> isBootstrapConfig(each) || shares(each))
             && origins.stream()
@@ -170,8 +173,8 @@ final class GeneratedCopy {
     String anyPool = ANY_POOL + name.orElse("");
     List<ClassDocument> natives =
         own.stream().filter(each -> originOf(each).equals(named)).toList();
-    // Release 0.2.0 wrote no comments. A native class may look like its pool's document, so that
-    // is looked for only where the native sources do not account for all.
+    // Release 0.2.0 wrote no comments. So guess which document came from a pool. A native class can
+    // look the same, so guess only if the native sources do not explain every document.
     boolean unaccounted =
         Collections.frequency(origins, named) > natives.size()
             || natives.stream().allMatch(ClassDocument::isEmpty);
@@ -206,7 +209,8 @@ final class GeneratedCopy {
       // Another object of the pool, such as the bootstrap config of a MachineDeployment.
       return pools(own).stream().anyMatch(pool -> !isBootstrapConfig(pool) || !pool.isEmpty());
     }
-    // Release 0.2.0 left no sign on the document of a pool that has no owner.
+    // In user data from release 0.2.0, the copy of a pool with no owner looks like any native
+    // class.
     return origin.startsWith(CLASS)
         && origins.stream().noneMatch(GeneratedCopy::isPool)
         && hasOnlyPoolFields(layer.spec())

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Tells what some documents of a class set that others do not, in words for a message. */
+/** Compares two sets of a class's documents, and describes the difference for a message. */
 final class SpecEntries {
   private SpecEntries() {}
 
@@ -85,7 +85,7 @@ final class SpecEntries {
     }
   }
 
-  /** It leaves out flags, commands and URLs, which may hold a credential. */
+  /** Names an entry, without any flag, command or URL, since those may hold a credential. */
   private static String title(String path, Value value) {
     if (path.equals("taints") || path.equals("initialTaints")) {
       return "the taint " + value.textAt().orElse(value.string("key"));

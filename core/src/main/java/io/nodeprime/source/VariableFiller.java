@@ -39,7 +39,8 @@ final class VariableFiller {
 
   private VariableFiller(Variables variables, Pattern names, UnaryOperator<String> escape) {
     anyValue = new Substitution(name -> variables.get(name).map(escape), names);
-    // Text of several lines may be YAML or a script, whose meaning other values could change.
+    // Text of several lines may be YAML or a script. Only plain words go into it, since a quote or
+    // a space could change its meaning.
     wordsOnly =
         new Substitution(
             name ->

@@ -66,7 +66,7 @@ final class CloudConfig {
     return insert(HEADER + "\n", additions);
   }
 
-  /** The user's own text, unless it says nothing. */
+  /** The user's own text, unless it has only comments and blank lines. */
   Optional<String> theirText() {
     return content(text).findAny().isPresent() ? Optional.of(text) : Optional.empty();
   }
@@ -79,7 +79,10 @@ final class CloudConfig {
     }
   }
 
-  /** As far as the text can be read: refuses an entry for a file of ours, and warns of the rest. */
+  /**
+   * Refuses an entry that would overwrite one of our files, and warns of duplicate keys. Text that
+   * is not YAML is not checked.
+   */
   void checkBeside(Additions additions, Problems warnings) {
     if (tryToRead(text).isEmpty()) {
       return;
@@ -215,8 +218,8 @@ final class CloudConfig {
   private static String withoutOurs(String text) {
     Pattern ours =
         Pattern.compile("(?md)^(\\w+:\n)? *" + BEGIN + "\n(?s:.*?)^ *" + END + "(?:\n|\\z)");
-    // Past the last end there is nothing of ours, and each beginning there would be searched in
-    // vain.
+    // Stop at the last END line. The pattern would scan to the end of the text from each BEGIN
+    // after it.
     int last = text.lastIndexOf(END);
     int limit = last < 0 ? 0 : Math.min(last + END.length() + 1, text.length());
     return ours.matcher(text.substring(0, limit))

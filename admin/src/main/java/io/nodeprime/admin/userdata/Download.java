@@ -75,7 +75,10 @@ public record Download(String url, String sha256) {
             Map.entry("marker", provisioner.marker)));
   }
 
-  /** The holds by their paths. Ignition writes them, since the script runs too late to be first. */
+  /**
+   * The drop-ins that keep the kubelet from starting, by path. Ignition must write them itself,
+   * since the script may run after the kubelet has started.
+   */
   static Map<String, String> ignitionHolds(Optional<String> namedUnit) {
     Map<String, String> files = new LinkedHashMap<>();
     for (String unit : held(namedUnit)) {

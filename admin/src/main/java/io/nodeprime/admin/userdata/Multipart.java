@@ -104,7 +104,7 @@ final class Multipart {
     String body =
         split.preamble() + joined(parts, boundary) + "--" + boundary + "--" + split.epilogue();
 
-    // Straight after the headers, a first boundary with a colon in it would pass for one more.
+    // Without a blank line, a first boundary with a colon in it would be read as a header.
     String gap = split.parts().isEmpty() ? "\n" : message.gap();
     return parts.isEmpty()
         ? Optional.empty()

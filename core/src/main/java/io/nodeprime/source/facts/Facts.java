@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * $${</code> gives a literal <code>${</code>.
  */
 public final class Facts implements Interpolation {
-  /** For reading a class away from its machines: each look-up gives a stand-in. */
+  /** For reading a class away from its machines: each look-up gives a made-up value, a stand-in. */
   public static final Facts STAND_INS = new Facts(null, false);
 
   private static final String OPEN = "${";
@@ -117,9 +117,9 @@ public final class Facts implements Interpolation {
   }
 
   /**
-   * A fact that the class puts into a label or taint as it is. An odd kernel release is no reason
-   * to leave a machine without its kubelet, so such a fact is mended. Any other fact may decide
-   * where pods go, so there a changed value must be asked for.
+   * Checks a fact that goes into a label or taint without {@code |label}. A free-text fact is made
+   * valid, with a warning, since an odd kernel release is no reason to stop the kubelet. Any other
+   * fact may decide where pods go, so an invalid one is an error.
    */
   private Optional<String> forLabel(String path, String value, Field field) {
     boolean fits =

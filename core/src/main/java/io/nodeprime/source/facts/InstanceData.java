@@ -71,7 +71,7 @@ public final class InstanceData {
     return found;
   }
 
-  /** The facts among those whose value was only remembered. */
+  /** The facts that the machine no longer has, and whose remembered value was used. */
   public Set<String> gone() {
     return gone;
   }

@@ -51,7 +51,7 @@ final class Karpenter {
     if (!version.raw().orElse("").endsWith("/v1beta1")) {
       pool.dropTaint(new Taint.Slot(WellKnown.KARPENTER_UNREGISTERED, Effect.NO_EXECUTE));
       pool.taint(WellKnown.KARPENTER_UNREGISTERED + ":NoExecute", version, TaintKind.TEMPORARY);
-      // Until it has removed that one, Karpenter may put back a startup taint.
+      // Karpenter may put a startup taint back until it has removed the unregistered taint.
       pool.waitUntilGone(WellKnown.KARPENTER_UNREGISTERED, version);
     }
     return pool;

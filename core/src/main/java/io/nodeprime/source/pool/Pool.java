@@ -149,8 +149,8 @@ final class Pool {
   }
 
   void label(String key, String value, Field from) {
-    // A pool lists this for its autoscaler. In the spec it would break a class that extends the
-    // pool.
+    // A pool may list the class label for its autoscaler's sake. Copied into the spec, it would be
+    // wrong for any class that extends the pool.
     boolean ownName = key.equals(MachineClass.CLASS_LABEL) && value.equals(name);
     if (!ownName && Placeholders.isFilledIn(key, from) && Placeholders.isFilledIn(value, from)) {
       labels.put(key, entry(value, from));
@@ -181,7 +181,9 @@ final class Pool {
     return template;
   }
 
-  /** Notes the pool's name in a label that the owner sets, and tells its autoscaler of. */
+  /**
+   * Notes the label in which the owner puts the pool's name. The autoscaler knows that label too.
+   */
   void poolLabel(Owner owner, Optional<String> poolName, TemplateDraft draft) {
     ownerLabel(owner.poolLabel, poolName);
     ownerLabels
@@ -281,8 +283,9 @@ final class Pool {
   }
 
   /**
-   * Hands over this pool's labels and taints as those of a pool that uses a class of another name.
-   * What is carried over from here on goes into that class.
+   * Makes this a pool that uses a class of another name. The labels and taints read so far move to
+   * a {@link SharingPool}, and stay out of that class. Anything read after this call goes into the
+   * class.
    */
   void shareClass(String className, Field label, TemplateDraft draft) {
     Map<String, Optional<String>> onNodes = new LinkedHashMap<>(ownerLabels);

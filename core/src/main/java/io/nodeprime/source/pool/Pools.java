@@ -70,7 +70,9 @@ public final class Pools {
   /** The objects, and the single pools of objects, that belong to another pool. */
   private final Set<Object> parts = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  /** The values that a pool answers for: it warns itself of what it does not read in them. */
+  /**
+   * The values that need no warning from here, because their pool warns of what it does not read.
+   */
   private final Set<Value> covered = Collections.newSetFromMap(new IdentityHashMap<>());
 
   /** Adds an object. One that defines no pool may still be part of one. */
@@ -107,7 +109,10 @@ public final class Pools {
     }
   }
 
-  /** The pools of one object. A part is dropped where a whole pool already has its name. */
+  /**
+   * The pools of one object. One that is part of another pool is dropped if a whole pool has the
+   * same name.
+   */
   public List<Translation> translations(PoolObject resource) {
     return pools.getOrDefault(resource, List.of()).stream()
         .filter(pool -> !isPart(pool) || !wholeByName.containsKey(pool.name()))
@@ -215,8 +220,8 @@ public final class Pools {
   }
 
   /**
-   * As for the MachineSets, Machines and bootstrap configs that {@code kubectl get} lists beside
-   * their owners. A Cluster owns all of its pools, so it does not count.
+   * Whether the object's owner is in the files too, as when {@code kubectl get} lists MachineSets
+   * beside their MachineDeployments. A Cluster owns all of its pools, so it does not count.
    */
   private boolean hasGivenOwner(PoolObject resource) {
     for (Value owner : resource.node().list("metadata", "ownerReferences")) {

@@ -38,7 +38,10 @@ final class TemplateDraft {
     this.use = use;
   }
 
-  /** The use of a group with this minimum size, which may still be a placeholder. */
+  /**
+   * Whether the autoscaler will need the template, as it does for a group that can shrink to no
+   * nodes. The minimum size may still be a placeholder.
+   */
   static Use atMinimum(Value size, Use ifAbsent) {
     if (size.isNull()) {
       return ifAbsent;

@@ -161,7 +161,10 @@ final class Topology {
     return Optional.empty();
   }
 
-  /** Whether the files have the object that Cluster API made from an entry. That one knows more. */
+  /**
+   * Whether the files have the object that Cluster API made from an entry. That object has the
+   * patches applied, so it is read instead.
+   */
   private boolean isGenerated(Workers sort, String name) {
     return pools.all(ClusterApi.GROUP, sort.kind).stream()
         .anyMatch(

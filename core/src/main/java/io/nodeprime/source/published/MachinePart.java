@@ -22,8 +22,8 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * A note, for {@code publish} alone, of what a class leaves to the machine's files. No agent reads
- * it.
+ * The fields of a class that are not published, and so come only from a machine's own files. {@code
+ * publish} compares them to tell that a change needs new machines. No agent reads this.
  *
  * @param startupTaints those that the class's policy lets a node remove, besides the default one
  * @param checksums of each field that is in use. They show that it changed and not what it holds,
@@ -92,7 +92,10 @@ public record MachinePart(Sync sync, List<Taint> startupTaints, Map<String, Stri
     return fields;
   }
 
-  /** Whether this field, which machines may have had to themselves, is now published. */
+  /**
+   * Whether this field is now published, although earlier revisions may have left it to the
+   * machine's files.
+   */
   public boolean leavesToCluster(String field) {
     return field.matches("initialAnnotations|startup\\.(gates|timeout|onTimeout)")
         && !checksums.containsKey(field);

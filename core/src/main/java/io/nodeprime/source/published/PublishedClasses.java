@@ -36,7 +36,8 @@ public final class PublishedClasses {
   private static final String FORMAT = "1";
 
   /**
-   * Every agent of a pool reads it. The Node's annotations, which list each key, fill up sooner.
+   * The most keys and values in one text, which bounds each agent's memory. A real class cannot
+   * reach it: the Node's annotations, which list each key, would be full first.
    */
   private static final int MAX_NODES = 30_000;
 

@@ -125,7 +125,10 @@ public record Revision(String className, String text, String gates, String extra
     return new Revision(className, text, gates, extras, part.text());
   }
 
-  /** The other, which {@link #meansTheSameAs means the same}, under this one's id. */
+  /**
+   * Returns the other revision with this one's id, so that nodes see no change. The two must {@link
+   * #meansTheSameAs mean the same}.
+   */
   public Revision standingFor(Revision other) {
     return new Revision(className, text, gates, other.extras, other.machine);
   }
@@ -165,9 +168,10 @@ public record Revision(String className, String text, String gates, String extra
   }
 
   /**
-   * The part of a revision that can grow. An agent refuses a field of {@code class.yaml} or a kind
-   * of gate in {@code gates.yaml} that it does not know, and nodes are upgraded after the cluster.
-   * So whatever format 1 of those two lacks stands here, where an agent passes over unknown fields.
+   * The part of a revision that later releases may add fields to. An agent refuses a field of
+   * {@code class.yaml} or a kind of gate in {@code gates.yaml} that it does not know, and nodes are
+   * upgraded after the cluster. So whatever format 1 of those two lacks stands here, where an agent
+   * passes over unknown fields.
    */
   record PublishedExtras(Extras extras, List<Gate> gates) {
     static final String KEY = "extras.yaml";

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 
 /**
  * All that a class's ConfigMap holds. Each node has a fixed {@link #position}, and those below the
- * threshold follow the next revision. So a node can tell its side alone, even one that boots
- * midway.
+ * threshold follow the next revision. So each node works out its own revision, even if it boots
+ * during the rollout.
  *
  * @param current the revision under {@code class.yaml}
  * @param previous what {@code current} replaced
@@ -83,7 +83,7 @@ public record Rollout(
         dropped);
   }
 
-  /** The words go into a policy, so each is read as a taint. */
+  /** Checks that each entry is a valid taint, since they are copied into an admission policy. */
   private static DroppedTaints dropped(String className, String text) {
     Problems problems = new Problems();
     Field list = PublishedClasses.open(className, DROPPED, text, problems).get("taints");
@@ -120,7 +120,9 @@ public record Rollout(
     return new Rollout(sameCurrent, sameNext, threshold, previous, undo, dropped);
   }
 
-  /** Remembering each taint of the old state's revisions that this target lacks. */
+  /**
+   * Adds to the dropped taints each one that the old state's revisions have and the target lacks.
+   */
   public Rollout remembering(Rollout old, Revision target) {
     List<String> had =
         Stream.concat(old.inForce().stream(), old.previous.stream().filter(Revision::isReadable))

@@ -148,8 +148,9 @@ public final class GateReader {
   }
 
   /**
-   * To override is what {@code extends} is for. An image and its user data may not know of each
-   * other.
+   * Warns when a later document replaces a gate with a different one, since an image and its user
+   * data may not know of each other. Overriding a class under {@code extends} is deliberate, and
+   * draws no warning.
    */
   private static void warnOfChange(Map<Object, Listed> earlier, Map<Object, Listed> later) {
     for (Listed old : earlier.values()) {

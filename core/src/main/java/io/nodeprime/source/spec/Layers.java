@@ -30,7 +30,7 @@ public record Layers(List<Field> fields) {
     return last;
   }
 
-  /** The last layer's field even if it is null, for entries whose empty value means something. */
+  /** The last layer's field even if it is null, as for a label with an empty value. */
   Field top() {
     return fields.get(fields.size() - 1);
   }

@@ -41,7 +41,10 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
 
   static final List<String> ON_HELD_FIELDS = List.of("startUnit", "condition");
 
-  /** The kubelet or the agent writes these, or False means that all is well. */
+  /**
+   * Conditions that onHeld may not set to False: the kubelet or the agent writes them, or False
+   * means healthy.
+   */
   private static final String TAKEN_CONDITIONS =
       "(?i)Ready|(Memory|Disk|PID)Pressure|NetworkUnavailable|Nodeprime(Ready|Held|Healthy)";
 
@@ -186,7 +189,8 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
       Field item = listed.field();
       boolean perInstance = looksUpFact(item);
       boolean ofImage = !perInstance && isOfTheImage(item);
-      // Gates on one subject have one origin. One that ties them to the machine must not be lost.
+      // Gates on one subject share one origin. If any of them uses a fact or comes from the image,
+      // the origin must say so.
       if (!gate.isLocal() && (perInstance || ofImage || !origins.containsKey(Entry.gate(gate)))) {
         origins.put(
             Entry.gate(gate), new Origin(item.location(), item.path(), ofImage, perInstance));
@@ -204,8 +208,8 @@ record StartupSection(Layers startup, MetadataSection metadata, TaintSection tai
   }
 
   /**
-   * Whether it is from a file of nameless documents alone, such as an image adds. One that shares
-   * its file with the class is published with it.
+   * Whether the gate's file has only nameless documents, as an image's file does. Such a gate is
+   * not published; one in the same file as the class is.
    */
   private boolean isOfTheImage(Field gate) {
     return gate.isShared()

@@ -72,7 +72,7 @@ final class TaintSection {
     return taints;
   }
 
-  /** Gives up an initial taint of another system's pool that turns out to be our startup taint. */
+  /** Drops an initial taint from another system's pool if it is also our startup taint. */
   void yieldToStartup(Taint.Slot slot) {
     inSlot(slot)
         .filter(listed -> listed.role() == Role.INITIAL && listed.field().isTranslated())

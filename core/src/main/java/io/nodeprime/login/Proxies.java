@@ -1,5 +1,6 @@
 package io.nodeprime.login;
 
+import io.nodeprime.model.Names;
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.URI;
@@ -49,9 +50,9 @@ public final class Proxies {
   }
 
   private static boolean matches(String entry, String host) {
-    if (isAddress(entry.replaceFirst("/\\d{1,3}$", ""))) {
+    if (Names.isAddress(entry.replaceFirst("/\\d{1,3}$", ""))) {
       // Only an address is matched, so that no name is looked up.
-      return isAddress(host) && isWithin(host, entry);
+      return Names.isAddress(host) && isWithin(host, entry);
     }
     String name = entry.replaceFirst("^\\*\\.", ".");
     return !name.isEmpty()
@@ -71,11 +72,6 @@ public final class Proxies {
     } catch (UnknownHostException malformed) {
       return false;
     }
-  }
-
-  private static boolean isAddress(String text) {
-    return text.matches(
-        "((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|[\\da-f]*:[\\da-f]*:[\\da-f.:]*");
   }
 
   /** The variable in upper case, or if that is unset or empty, in lower case. */

@@ -3,7 +3,7 @@ package io.nodeprime.admin;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import io.nodeprime.admin.scheduling.NodeTerm;
+import io.nodeprime.admin.scheduling.PodRules.NodeTerm;
 import io.nodeprime.cli.Cli;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -6,7 +6,7 @@ import static io.nodeprime.admin.Desk.requires;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nodeprime.admin.scheduling.NodeTerm;
+import io.nodeprime.admin.scheduling.PodRules.NodeTerm;
 import io.nodeprime.cli.Cli;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

@@ -1,6 +1,6 @@
 package io.nodeprime.admin.autoscaler;
 
-import io.nodeprime.admin.scheduling.RuntimeLabels;
+import io.nodeprime.admin.scheduling.NodeLabel;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.NodeTemplate;
@@ -81,10 +81,13 @@ public record Autoscaler(MachineClass machineClass, NodeTemplate template) {
 
   /** Whether any autoscaler gives this label to its template without being told. */
   static boolean isMachineLabel(String key) {
-    return RuntimeLabels.isGeneric(key) || MACHINE_LABELS.stream().anyMatch(key::startsWith);
+    return NodeLabel.isGeneric(key) || MACHINE_LABELS.stream().anyMatch(key::startsWith);
   }
 
-  /** Whether it comes by this label's value itself, so that the file does not show the value. */
+  /**
+   * Whether the autoscaler works out this label's value itself, so that the pool file does not show
+   * it.
+   */
   boolean choosesValueOf(String key) {
     List<String> prefixes =
         switch (template.owner()) {
@@ -118,7 +121,7 @@ public record Autoscaler(MachineClass machineClass, NodeTemplate template) {
             .formatted(
                 this,
                 one ? "label" : "labels",
-                CapacityAnnotations.labelList(labels).replace(",", ", "),
+                MachineDeployment.labelList(labels).replace(",", ", "),
                 one ? "it" : "one",
                 when(),
                 labelFix(labels)));
@@ -132,9 +135,9 @@ public record Autoscaler(MachineClass machineClass, NodeTemplate template) {
   String labelFix(Map<String, String> labels) {
     if (template.owner() == Owner.CLUSTER_API) {
       return "add "
-          + CapacityAnnotations.labelList(labels)
+          + MachineDeployment.labelList(labels)
           + " to the annotation "
-          + CapacityAnnotations.LABELS;
+          + MachineDeployment.LABELS;
     }
     String prefix = template.owner() == Owner.EKS_SELF_MANAGED ? GroupTags.LABEL : "";
     return labels.entrySet().stream()
@@ -144,7 +147,7 @@ public record Autoscaler(MachineClass machineClass, NodeTemplate template) {
 
   String taintFix(Taint taint) {
     return switch (template.owner()) {
-      case CLUSTER_API -> "add " + taint + " to the annotation " + CapacityAnnotations.TAINTS;
+      case CLUSTER_API -> "add " + taint + " to the annotation " + MachineDeployment.TAINTS;
       case EKS_SELF_MANAGED ->
           "under tags, set "
               + GroupTags.TAINT
@@ -159,7 +162,7 @@ public record Autoscaler(MachineClass machineClass, NodeTemplate template) {
 
   /** A taint as one line of YAML to paste into a list. */
   static String entry(Taint taint) {
-    return NodePoolFields.fields(taint).entrySet().stream()
+    return NodePool.fields(taint).entrySet().stream()
         .map(field -> field.getKey() + ": " + YamlWriter.write(field.getValue()).strip())
         .collect(Collectors.joining(", ", "{", "}"));
   }

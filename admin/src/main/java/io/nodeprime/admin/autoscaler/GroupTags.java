@@ -29,14 +29,14 @@ public final class GroupTags {
   /** Cluster Autoscaler has its own figure for these, and a tag would replace it by a minimum. */
   private static final Set<String> KNOWN_RESOURCES = Set.of("cpu", "memory", "pods");
 
-  private final AutoscalerConfigBuilder config;
+  private final AutoscalerConfig.Builder config;
   private final Map<String, String> tags = new TreeMap<>();
 
   private GroupTags(MachineClass machineClass) {
-    config = new AutoscalerConfigBuilder(machineClass);
-    TaintFlags.note(machineClass, config);
+    config = new AutoscalerConfig.Builder(machineClass);
+    ClusterAutoscaler.noteTaintFlags(machineClass, config);
     Map<String, String> labels = NewNode.releasedLabels(machineClass);
-    GpuLabel.add(GpuLabel.AWS, labels, machineClass, config);
+    ClusterAutoscaler.addGpuLabel(ClusterAutoscaler.AWS_GPU_LABEL, labels, machineClass, config);
     labels.forEach(this::label);
     // A key has one tag, so an effect that keeps pods off goes first.
     NewNode.permanentTaints(machineClass).stream()
@@ -93,7 +93,7 @@ public final class GroupTags {
 
   private void resource(String name, BigDecimal least) {
     boolean counted = least.compareTo(BigDecimal.ONE) > 0;
-    if (name.equals(GpuLabel.NVIDIA) && !counted) {
+    if (name.equals(ClusterAutoscaler.NVIDIA) && !counted) {
       config.note(
           "There is no tag for "
               + name

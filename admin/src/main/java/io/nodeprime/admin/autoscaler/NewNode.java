@@ -25,8 +25,8 @@ final class NewNode {
   }
 
   /**
-   * As {@link #labels}, with those that gates wait for. Only for a template that puts nothing on
-   * the node: any other would open the gate itself.
+   * As {@link #labels}, plus those that gates wait for. Use it only for a template that describes a
+   * node. A template that also sets its labels on the node would open those gates itself.
    */
   static SortedMap<String, String> releasedLabels(MachineClass machineClass) {
     SortedMap<String, String> labels = labels(machineClass);

@@ -5,10 +5,10 @@ import io.nodeprime.admin.scheduling.GateLabels;
 import io.nodeprime.admin.scheduling.LabelSelector;
 import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.admin.scheduling.NodeTaint;
+import io.nodeprime.admin.scheduling.Placement.Reason;
+import io.nodeprime.admin.scheduling.Placement.Verdict;
 import io.nodeprime.admin.scheduling.PodRules;
-import io.nodeprime.admin.scheduling.Reason;
 import io.nodeprime.admin.scheduling.Truth;
-import io.nodeprime.admin.scheduling.Verdict;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Taint;
 import java.util.ArrayList;
@@ -99,13 +99,13 @@ public final class ScaleUp {
     if (value == null
         && !machineClass.allLabels().containsKey(key)
         && requirement.operator() == LabelSelector.Operator.IN) {
-      // Something else sets the label at run time, so the pod's word is all there is to go by.
+      // Something else sets the label at run time, so suggest the value that the pod asks for.
       value = requirement.values().get(0);
     }
     // A pool that set such a label itself would open the gate that waits for it.
     boolean opensGate =
         autoscaler.labelsReachNodes() && new GateLabels(machineClass).keys().contains(key);
-    if (value != null && !opensGate && !(autoscaler.isKarpenter() && KarpenterRules.refuses(key))) {
+    if (value != null && !opensGate && !(autoscaler.isKarpenter() && NodePool.refusesLabel(key))) {
       fixes.add(
           "in the pool at "
               + autoscaler.template().location()

@@ -32,14 +32,14 @@ public final class TemplateGaps {
       for (MachineClass pool : SharingPool.byPool(each)) {
         Autoscaler.certain(pool).ifPresent(found -> all.addAll(new TemplateGaps(found).find()));
       }
-      RollingUpdate.warning(each).ifPresent(all::add);
+      MachineDeployment.minReadyWarning(each).ifPresent(all::add);
     }
     return all;
   }
 
   private List<Problem> find() {
     if (autoscaler.isKarpenter()) {
-      KarpenterRules.startupTaints(machineClass).forEach(this::checkTemporary);
+      NodePool.startupTaints(machineClass).forEach(this::checkTemporary);
       template.startupTaints().forEach(this::checkRemoved);
     }
     NewNode.permanentTaints(machineClass).forEach(this::checkPermanent);
@@ -55,7 +55,7 @@ public final class TemplateGaps {
           "%s goes away, but Karpenter takes it for permanent and launches no node for a pod that does not tolerate it; move %s to startupTaints"
               .formatted(taint.slot(), Autoscaler.entry(taint)));
     } else if (keepsPodsOff(taint)
-        && !KarpenterRules.knowsByPrefix(taint)
+        && !NodePool.knowsByPrefix(taint)
         && !NewNode.hasSlot(template.startupTaints(), taint)) {
       warn(
           STARTUP_TAINTS,
@@ -107,7 +107,7 @@ public final class TemplateGaps {
         .removeIf(
             key ->
                 autoscaler.choosesValueOf(key)
-                    || (autoscaler.isKarpenter() && KarpenterRules.refuses(key)));
+                    || (autoscaler.isKarpenter() && NodePool.refusesLabel(key)));
     if (!unknown.isEmpty()) {
       found.add(autoscaler.labelWarning(unknown));
     }

@@ -1,9 +1,9 @@
 package io.nodeprime.admin.cli;
 
 import io.nodeprime.admin.autoscaler.AutoscalerConfig;
-import io.nodeprime.admin.autoscaler.CapacityAnnotations;
 import io.nodeprime.admin.autoscaler.GroupTags;
-import io.nodeprime.admin.autoscaler.NodePoolFields;
+import io.nodeprime.admin.autoscaler.MachineDeployment;
+import io.nodeprime.admin.autoscaler.NodePool;
 import io.nodeprime.cli.ClassOptions;
 import io.nodeprime.cli.Exit;
 import io.nodeprime.cli.OutputOption;
@@ -70,9 +70,9 @@ final class AutoscalerCommand implements Callable<Integer> {
     MachineClass machineClass = classes.one(err);
     AutoscalerConfig config =
         switch (target) {
-          case KARPENTER -> NodePoolFields.of(machineClass);
+          case KARPENTER -> NodePool.of(machineClass);
           case AWS -> GroupTags.of(machineClass, Optional.ofNullable(group));
-          case CLUSTER_API -> CapacityAnnotations.of(machineClass);
+          case CLUSTER_API -> MachineDeployment.of(machineClass);
         };
     config.warnings().forEach(err::println);
     if (output.isJson()) {

@@ -1,25 +1,30 @@
 package io.nodeprime.admin.cli;
 
+import io.nodeprime.admin.cli.SharedOptions.ManifestOption;
 import io.nodeprime.admin.fit.FitFields;
 import io.nodeprime.admin.fit.FitReport;
+import io.nodeprime.admin.fit.FitReport.TargetCluster;
 import io.nodeprime.admin.fit.FitText;
-import io.nodeprime.admin.fit.ListLength;
-import io.nodeprime.admin.fit.TargetCluster;
 import io.nodeprime.admin.scheduling.Admission;
+import io.nodeprime.admin.scheduling.Admission.Plugin;
+import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.ClassNode.NodeFact;
 import io.nodeprime.admin.scheduling.Exclusions;
-import io.nodeprime.admin.scheduling.NodeFact;
 import io.nodeprime.cli.ClassOptions;
 import io.nodeprime.cli.Exit;
 import io.nodeprime.cli.OutputOption;
 import io.nodeprime.cli.Usage;
 import io.nodeprime.model.MachineClass;
+import io.nodeprime.problem.Spelling;
 import io.nodeprime.problem.Wording;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -103,8 +108,8 @@ final class FitCommand implements Callable<Integer> {
     requireKnown(facts, Stream.concat(current.stream(), old.stream()).toList());
     TargetCluster cluster =
         new TargetCluster(
-            TargetCluster.released(current, facts),
-            TargetCluster.released(old, facts),
+            current.stream().map(one -> ClassNode.released(one, facts)).toList(),
+            old.stream().map(one -> ClassNode.released(one, facts)).toList(),
             Set.copyOf(dedicated),
             admission);
     try {
@@ -126,7 +131,7 @@ final class FitCommand implements Callable<Integer> {
     if (output.isJson()) {
       FitFields.print(report, out);
     } else {
-      FitText.print(report, all ? ListLength.ALL : ListLength.SHORT, out);
+      new FitText(report, all, out).print();
     }
     return report.passes(strict) ? Exit.DONE : Exit.FAILED;
   }
@@ -152,6 +157,61 @@ final class FitCommand implements Callable<Integer> {
           spec,
           "there is no class %s; use one of: %s"
               .formatted(Wording.quote(named.get(0)), String.join(", ", known)));
+    }
+  }
+
+  /** The options of {@code fit} that say what the cluster's API server adds to pods. */
+  static final class AdmissionOptions {
+    @Option(
+        names = "--enable-admission-plugins",
+        paramLabel = "PLUGIN",
+        split = ",",
+        description =
+            "Plugins that the cluster runs. For ExtendedResourceToleration, fit cannot know.")
+    List<String> enabled = new ArrayList<>();
+
+    @Option(
+        names = "--disable-admission-plugins",
+        paramLabel = "PLUGIN",
+        split = ",",
+        description =
+            "Plugins that it does not run: ExtendedResourceToleration, RuntimeClass or DefaultTolerationSeconds.")
+    List<String> disabled = new ArrayList<>();
+
+    @Option(
+        names = "--default-toleration-seconds",
+        paramLabel = "N",
+        description =
+            "How long pods tolerate a node that is not ready or unreachable. Default: 300.")
+    long seconds = Admission.USUAL.defaultSeconds();
+
+    Admission admission(CommandSpec spec) {
+      for (String name : enabled) {
+        if (disabled.contains(name)) {
+          throw Usage.error(
+              spec, Wording.quote(name) + " is both enabled and disabled; choose one");
+        }
+      }
+      if (seconds < 0) {
+        throw Usage.error(spec, "--default-toleration-seconds is negative; give 0 or more");
+      }
+      return new Admission(plugins(spec, enabled), plugins(spec, disabled), seconds);
+    }
+
+    private static Set<Plugin> plugins(CommandSpec spec, List<String> names) {
+      List<String> known = Arrays.stream(Plugin.values()).map(Plugin::toString).toList();
+      for (String name : names) {
+        // Any other plugin changes no placement, so the API server's own list can be pasted.
+        if (!known.contains(name) && Spelling.closest(name, known).isPresent()) {
+          throw Usage.error(
+              spec,
+              "fit does not know the admission plugin %s; %s"
+                  .formatted(Wording.quote(name), Spelling.fix(name, known)));
+        }
+      }
+      return Arrays.stream(Plugin.values())
+          .filter(one -> names.contains(one.toString()))
+          .collect(Collectors.toSet());
     }
   }
 }

@@ -1,9 +1,11 @@
 package io.nodeprime.admin.cli;
 
+import io.nodeprime.admin.cli.SharedOptions.AdmissionVersionOption;
+import io.nodeprime.admin.cli.SharedOptions.PublishingOptions;
 import io.nodeprime.admin.manifests.ClassRisks;
-import io.nodeprime.admin.manifests.ManifestObject;
 import io.nodeprime.admin.manifests.Manifests;
-import io.nodeprime.admin.publish.Amount;
+import io.nodeprime.admin.manifests.Manifests.ManifestObject;
+import io.nodeprime.admin.publish.Pace.Amount;
 import io.nodeprime.cli.ClassOptions;
 import io.nodeprime.cli.Exit;
 import io.nodeprime.cli.Usage;
@@ -121,9 +123,8 @@ final class ManifestsCommand implements Callable<Integer> {
       if (before.isEmpty() && !from.isEmpty()) {
         throw Usage.error(
             spec,
-            "--from has no class "
-                + each.name()
-                + ", so all its nodes would change at once; give its old file too, or leave it out with --class");
+            "--from has no class %s, so all its nodes would change at once; give its old file too, or leave it out with --class"
+                .formatted(each.name()));
       }
       Set<String> fields =
           before

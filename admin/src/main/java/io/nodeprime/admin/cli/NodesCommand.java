@@ -1,5 +1,6 @@
 package io.nodeprime.admin.cli;
 
+import io.nodeprime.admin.cli.SharedOptions.ClusterOptions;
 import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.fleet.FleetJson;
 import io.nodeprime.admin.fleet.FleetReader;

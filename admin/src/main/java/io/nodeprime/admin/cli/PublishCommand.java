@@ -1,7 +1,10 @@
 package io.nodeprime.admin.cli;
 
-import io.nodeprime.admin.publish.Amount;
+import io.nodeprime.admin.cli.SharedOptions.ClusterOptions;
+import io.nodeprime.admin.cli.SharedOptions.ConsentOptions;
+import io.nodeprime.admin.cli.SharedOptions.PublishingOptions;
 import io.nodeprime.admin.publish.Pace;
+import io.nodeprime.admin.publish.Pace.Amount;
 import io.nodeprime.admin.publish.Publisher;
 import io.nodeprime.cli.ClassOptions;
 import io.nodeprime.cli.Exit;
@@ -131,14 +134,7 @@ final class PublishCommand implements Callable<Integer> {
   }
 
   private Duration duration(String option, String text) {
-    return Durations.parse(text)
-        .orElseThrow(
-            () ->
-                Usage.error(
-                    spec,
-                    option
-                        + ": "
-                        + Wording.quote(text)
-                        + " is not a duration; write it as in 30s or 5m"));
+    String problem = Wording.quote(text) + " is not a duration; write it as in 30s or 5m";
+    return Durations.parse(text).orElseThrow(() -> Usage.error(spec, option + ": " + problem));
   }
 }

@@ -1,6 +1,8 @@
 package io.nodeprime.admin.cli;
 
-import io.nodeprime.admin.publish.Remover;
+import io.nodeprime.admin.cli.SharedOptions.ClusterOptions;
+import io.nodeprime.admin.cli.SharedOptions.ConsentOptions;
+import io.nodeprime.admin.publish.Unpublisher;
 import io.nodeprime.cli.Exit;
 import io.nodeprime.cli.Usage;
 import io.nodeprime.host.Root;
@@ -52,11 +54,11 @@ final class UnpublishCommand implements Callable<Integer> {
         .login()
         .run(
             client -> {
-              Remover remover =
-                  new Remover(
+              Unpublisher unpublisher =
+                  new Unpublisher(
                       client, new Templates(Root.SYSTEM), only, dropTaints, consent.progress(spec));
-              if (consent.mayWrite(remover.dangers(), spec)) {
-                remover.run();
+              if (consent.mayWrite(unpublisher.dangers(), spec)) {
+                unpublisher.run();
               }
               return Exit.DONE;
             });

@@ -1,6 +1,6 @@
 package io.nodeprime.admin.cli;
 
-import io.nodeprime.admin.manifests.GateRisks;
+import io.nodeprime.admin.manifests.ClassRisks;
 import io.nodeprime.admin.userdata.Download;
 import io.nodeprime.admin.userdata.UserData;
 import io.nodeprime.agent.render.settings.KubeletCheck;
@@ -195,7 +195,7 @@ final class UserdataCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     Classes read = classes.oneWithSources(err);
     Problems risks = new Problems();
-    risks.addAll(GateRisks.of(read.list()));
+    risks.addAll(ClassRisks.gates(read.list()));
     risks.report(err);
     KubeletCheck.report(read.list(), err);
     return read;

@@ -2,7 +2,6 @@ package io.nodeprime.admin.cli;
 
 import io.nodeprime.admin.autoscaler.TemplateGaps;
 import io.nodeprime.admin.manifests.ClassRisks;
-import io.nodeprime.admin.manifests.GateRisks;
 import io.nodeprime.cli.AdminCommands;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.problem.Problem;
@@ -30,7 +29,8 @@ public final class WholeProgram implements AdminCommands {
 
   @Override
   public List<Problem> check(List<MachineClass> classes) {
-    return Stream.of(ClassRisks.tooLarge(classes), TemplateGaps.of(classes), GateRisks.of(classes))
+    return Stream.of(
+            ClassRisks.tooLarge(classes), TemplateGaps.of(classes), ClassRisks.gates(classes))
         .flatMap(List::stream)
         .toList();
   }

@@ -1,6 +1,8 @@
 package io.nodeprime.admin.cli;
 
 import io.nodeprime.admin.autoscaler.Autoscaler;
+import io.nodeprime.admin.cli.SharedOptions.AdmissionVersionOption;
+import io.nodeprime.admin.cli.SharedOptions.ManifestOption;
 import io.nodeprime.admin.scheduling.Exclusions;
 import io.nodeprime.admin.scheduling.Inventory;
 import io.nodeprime.admin.scheduling.LabelSelector;

@@ -57,7 +57,11 @@ public final class ClusterReader {
           "status/conditions");
 
   /** What makes a {@link PodSpec}. Pods that are alike in this share one. */
-  private record SpecKey(Value rules, boolean daemon) {}
+  private record SpecKey(Value rules, boolean daemon) {
+    PodSpec read() {
+      return PodSpec.running(rules, daemon);
+    }
+  }
 
   private final KubernetesClient client;
   private final Map<SpecKey, PodSpec> specs = new HashMap<>();
@@ -173,20 +177,8 @@ public final class ClusterReader {
         Value.object("tolerations", pod.at("spec", "tolerations"))
             .and("nodeSelector", selecting.at("nodeSelector"))
             .and("affinity", selecting.at("affinity"));
-    return Optional.of(
-        new LivePod(
-            metadata.string("namespace"),
-            metadata.string("name"),
-            pod.string("spec", "nodeName"),
-            Map.copyOf(metadata.stringMap("labels")),
-            pod.list("status", "conditions").stream()
-                .anyMatch(
-                    each ->
-                        each.string("type").equals("Ready")
-                            && each.string("status").equals("True")),
-            specs.computeIfAbsent(
-                new SpecKey(rules, daemonSet.isPresent()),
-                key -> PodSpec.running(key.rules(), key.daemon()))));
+    PodSpec spec = specs.computeIfAbsent(new SpecKey(rules, daemonSet.isPresent()), SpecKey::read);
+    return Optional.of(LivePod.of(pod, spec));
   }
 
   private Map<String, Value> daemonTemplates() {

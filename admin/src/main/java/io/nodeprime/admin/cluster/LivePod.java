@@ -1,6 +1,7 @@
 package io.nodeprime.admin.cluster;
 
 import io.nodeprime.admin.scheduling.PodSpec;
+import io.nodeprime.document.Value;
 import java.util.Map;
 
 /**
@@ -15,6 +16,18 @@ public record LivePod(
     Map<String, String> labels,
     boolean ready,
     PodSpec spec) {
+  static LivePod of(Value pod, PodSpec spec) {
+    return new LivePod(
+        pod.string("metadata", "namespace"),
+        pod.string("metadata", "name"),
+        pod.string("spec", "nodeName"),
+        Map.copyOf(pod.stringMap("metadata", "labels")),
+        pod.list("status", "conditions").stream()
+            .filter(each -> each.string("type").equals("Ready"))
+            .anyMatch(each -> each.string("status").equals("True")),
+        spec);
+  }
+
   @Override
   public String toString() {
     return namespace + "/" + name;

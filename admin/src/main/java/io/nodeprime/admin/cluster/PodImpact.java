@@ -32,11 +32,8 @@ public record PodImpact(
         changes.keySet(),
         pod -> {
           NodeChange change = Objects.requireNonNull(changes.get(pod.node()));
-          PodImpact impact =
-              of(
-                  pod,
-                  change,
-                  change.displaces(pod.spec()) && !replacements.fitSomewhere(pod.spec()));
+          boolean stranded = change.displaces(pod.spec()) && !replacements.fitSomewhere(pod.spec());
+          PodImpact impact = of(pod, change, stranded);
           if (impact.isEvicted() || impact.stranded) {
             harmed.add(impact);
           }

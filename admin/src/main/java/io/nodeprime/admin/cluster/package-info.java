@@ -1,4 +1,4 @@
-/** An administrator's way into a cluster, through fabric8's typed client. */
+/** An administrator's way into a cluster, through fabric8's client. */
 @NullMarked
 package io.nodeprime.admin.cluster;
 

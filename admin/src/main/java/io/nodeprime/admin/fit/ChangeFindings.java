@@ -1,15 +1,16 @@
 package io.nodeprime.admin.fit;
 
 import io.nodeprime.admin.fit.Finding.Kind;
+import io.nodeprime.admin.fit.FitReport.TargetCluster;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.Inventory;
 import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.admin.scheduling.Placement;
+import io.nodeprime.admin.scheduling.Placement.Reason;
+import io.nodeprime.admin.scheduling.Placement.Verdict;
 import io.nodeprime.admin.scheduling.PodSpec;
-import io.nodeprime.admin.scheduling.Reason;
 import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.admin.scheduling.Truth;
-import io.nodeprime.admin.scheduling.Verdict;
 import io.nodeprime.admin.scheduling.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -82,12 +83,15 @@ final class ChangeFindings {
               ? Truth.YES
               : was.fits().and(site.onNode() ? Truth.MAYBE : Truth.YES);
       if (there != Truth.NO) {
-        Optional<NewClass> next = Optional.ofNullable(after.get(old.name()));
-        next.flatMap(one -> eviction(NodeChange.between(old, one.node().runningSince(old)), there))
-            .ifPresent(findings::add);
+        NewClass next = after.get(old.name());
+        if (next != null) {
+          eviction(NodeChange.between(old, next.node().runningSince(old)), there)
+              .ifPresent(findings::add);
+        }
         Placement now =
-            next.map(NewClass::placement)
-                .orElseGet(() -> new Placement(old.name(), List.of(REMOVED), Optional.empty()));
+            next == null
+                ? new Placement(old.name(), List.of(REMOVED), Optional.empty())
+                : next.placement();
         loss(was, now, there.and(was.fits())).ifPresent(findings::add);
       }
     }
@@ -96,19 +100,15 @@ final class ChangeFindings {
 
   private Optional<Finding> eviction(NodeChange change, Truth there) {
     List<Reason> reasons = change.evictionReasons(pod);
-
     if (reasons.isEmpty()) {
       return Optional.empty();
     }
     String name = change.before().name();
     Optional<Duration> delay =
         change.evictsSooner(pod) ? change.evictedAfter(pod) : Optional.empty();
-    String message =
-        Finding.WORKLOAD
-            + " leaves class "
-            + name
-            + delay.map(time -> " " + Placement.when(time)).orElse("")
-            + (there == Truth.YES ? "" : ", if it runs there");
+    String when = delay.map(time -> " " + Placement.when(time)).orElse("");
+    String doubt = there == Truth.YES ? "" : ", if it runs there";
+    String message = Finding.WORKLOAD + " leaves class " + name + when + doubt;
     boolean certain = there == Truth.YES && delay.isPresent();
     return Optional.of(new Finding(Kind.EVICTED, name, certain, delay, message, reasons));
   }
@@ -122,11 +122,8 @@ final class ChangeFindings {
     }
     String name = was.className();
     boolean stranded = homesAtWorst.stream().allMatch(name::equals);
-    String message =
-        Finding.WORKLOAD
-            + " no longer lands on class "
-            + name
-            + (stranded ? ", nor on any other" : ", but has another");
+    String others = stranded ? ", nor on any other" : ", but has another";
+    String message = Finding.WORKLOAD + " no longer lands on class " + name + others;
     boolean certain =
         landed == Truth.YES && now.fits() == Truth.NO && (!stranded || homes.isEmpty());
     return Optional.of(

@@ -1,9 +1,12 @@
 package io.nodeprime.admin.fit;
 
+import io.nodeprime.admin.fit.Evaluator.Row;
 import io.nodeprime.admin.fit.Finding.Kind;
 import io.nodeprime.admin.fit.FitReport.Found;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.GateLabels;
+import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
+import io.nodeprime.admin.scheduling.NodeLabel;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.admin.scheduling.Scheduler;
@@ -31,9 +34,11 @@ import java.util.regex.Pattern;
  * healthy again.
  */
 final class Deadlocks {
-
   /** These configure the network on top of another plugin, and make no node Ready. */
   private static final Pattern CHAINED = Pattern.compile("istio|linkerd|multus|whereabouts");
+
+  private static final Pattern LABELLER = Pattern.compile("nfd|gfd|feature-discovery|labell?er");
+  private static final String MIG_STATE = "nvidia.com/mig.config.state";
 
   private final ClassNode released;
   private final ClassNode waiting;
@@ -52,11 +57,11 @@ final class Deadlocks {
   List<Found> find() {
     List<Found> findings = new ArrayList<>();
     for (Gate gate : gates()) {
-      findings.addAll(ofAllServers(gate, this::blocksRelease));
+      findings.addAll(ifAllStuck(gate, this::blocksRelease));
     }
     for (Gate gate : startup.watchedGates()) {
       if (gate.afterRelease() == Gate.AfterRelease.TAINT) {
-        findings.addAll(ofAllServers(gate, this::neverHeals));
+        findings.addAll(ifAllStuck(gate, this::neverHeals));
       }
     }
     return findings;
@@ -71,10 +76,13 @@ final class Deadlocks {
         .toList();
   }
 
-  /** One DaemonSet that lands is enough: charts ship one for each platform. */
-  private List<Found> ofAllServers(Gate gate, BiFunction<Gate, Row, List<Found>> check) {
+  /**
+   * The findings for a gate, if every DaemonSet that could open it is stuck. One that lands is
+   * enough, since charts ship one for each platform.
+   */
+  private List<Found> ifAllStuck(Gate gate, BiFunction<Gate, Row, List<Found>> check) {
     List<List<Found>> stuck =
-        servers(gate.check()).stream().map(row -> check.apply(gate, row)).toList();
+        providers(gate.check()).stream().map(row -> check.apply(gate, row)).toList();
     return stuck.contains(List.of()) ? List.of() : stuck.stream().flatMap(List::stream).toList();
   }
 
@@ -98,7 +106,7 @@ final class Deadlocks {
                 check instanceof Check.DaemonSet
                     || check instanceof Check.CsiDriver
                     || check.isDevice())
-        .filter(check -> servers(check).isEmpty())
+        .filter(check -> providers(check).isEmpty())
         .map(Check::title)
         .toList();
   }
@@ -114,9 +122,12 @@ final class Deadlocks {
         .toList();
   }
 
-  /** The likeliest of those that may serve the gate, so that an unrelated plugin hides nothing. */
-  private List<Row> servers(Check check) {
-    List<Row> all = daemonSets.stream().filter(row -> serves(row.workload(), check)).toList();
+  /**
+   * The DaemonSets that the gate most likely waits for. Only the likeliest are kept, since an
+   * unrelated plugin that can land would hide the deadlock.
+   */
+  private List<Row> providers(Check check) {
+    List<Row> all = daemonSets.stream().filter(row -> provides(row.workload(), check)).toList();
     if (check.equals(Gate.READY.check())) {
       return preferring(all, one -> !CHAINED.matcher(one.name()).find());
     }
@@ -127,13 +138,13 @@ final class Deadlocks {
   }
 
   /** Those that pass the test, or all if none does. */
-  static List<Row> preferring(List<Row> rows, Predicate<Workload> test) {
+  private static List<Row> preferring(List<Row> rows, Predicate<Workload> test) {
     List<Row> passing = rows.stream().filter(row -> test.test(row.workload())).toList();
     return passing.isEmpty() ? rows : passing;
   }
 
   /** If the gate names no DaemonSet, its plugin is recognised by the host directory it mounts. */
-  private boolean serves(Workload daemonSet, Check check) {
+  private boolean provides(Workload daemonSet, Check check) {
     if (check instanceof Check.DaemonSet named) {
       return UnknownGate.names(
           named,
@@ -143,7 +154,7 @@ final class Deadlocks {
     }
     if (check instanceof Check.Label label) {
       return new GateLabels(waiting.machineClass()).keys().contains(label.key())
-          && LabelWriters.writes(daemonSet, label.key())
+          && writesLabel(daemonSet, label.key())
           && daemonSet.rules().selects(waiting) != Truth.NO;
     }
     if (check instanceof Check.CsiDriver driver) {
@@ -187,9 +198,9 @@ final class Deadlocks {
   /** The gate's DaemonSet could land, but first needs the work of one that cannot. */
   private List<Found> stuckBehindOthers(Gate gate, Row daemonSet, ClassNode node) {
     Map<Row, String> needs = new LinkedHashMap<>();
-    List<String> labels = LabelWriters.awaitedBy(daemonSet.workload(), node);
+    List<String> labels = labelsAwaitedBy(daemonSet.workload(), node);
     if (!labels.isEmpty()) {
-      for (Row writer : LabelWriters.of(labels, running())) {
+      for (Row writer : labelWriters(labels, running())) {
         needs.put(writer, "needs the label " + Wording.either(labels));
       }
     }
@@ -241,5 +252,39 @@ final class Deadlocks {
   private static boolean mounts(Workload daemonSet, String directory) {
     return daemonSet.spec().hostPaths().stream()
         .anyMatch(path -> (path + "/").contains(directory + "/"));
+  }
+
+  /**
+   * Guesses from its name whether a DaemonSet writes this label, as hardware discovery does for a
+   * GPU's device plugin. No manifest says so outright.
+   */
+  private static boolean writesLabel(Workload daemonSet, String key) {
+    return key.equals(MIG_STATE)
+        ? daemonSet.name().contains("mig-manager")
+        : NodeLabel.isDiscovered(key) && LABELLER.matcher(daemonSet.name()).find();
+  }
+
+  /** The labels that a pod on the node must write before this DaemonSet can land. */
+  private static List<String> labelsAwaitedBy(Workload daemonSet, ClassNode node) {
+    List<String> keys =
+        daemonSet
+            .rules()
+            .bindingRequirements()
+            .filter(Requirement::needsLabel)
+            .map(Requirement::key)
+            .filter(node::getsFromAPod)
+            .distinct()
+            .toList();
+    return daemonSet.rules().selects(node.without(keys)) == Truth.NO ? keys : List.of();
+  }
+
+  /**
+   * Those of the DaemonSets that may write these labels. Hardware discovery is known by its name,
+   * but a label of the user's own could come from any.
+   */
+  private static List<Row> labelWriters(List<String> labels, List<Row> daemonSets) {
+    return labels.stream().allMatch(NodeLabel::isDiscovered)
+        ? preferring(daemonSets, one -> labels.stream().anyMatch(key -> writesLabel(one, key)))
+        : daemonSets;
   }
 }

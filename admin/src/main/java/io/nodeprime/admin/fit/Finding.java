@@ -1,6 +1,6 @@
 package io.nodeprime.admin.fit;
 
-import io.nodeprime.admin.scheduling.Reason;
+import io.nodeprime.admin.scheduling.Placement.Reason;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,12 +1,13 @@
 package io.nodeprime.admin.fit;
 
+import io.nodeprime.admin.fit.Evaluator.Row;
 import io.nodeprime.admin.fit.FitReport.Found;
-import io.nodeprime.admin.scheduling.ObjectName;
 import io.nodeprime.admin.scheduling.Placement;
+import io.nodeprime.admin.scheduling.Placement.Reason;
+import io.nodeprime.admin.scheduling.Placement.Verdict;
 import io.nodeprime.admin.scheduling.PodSpec;
-import io.nodeprime.admin.scheduling.Reason;
-import io.nodeprime.admin.scheduling.Verdict;
 import io.nodeprime.admin.scheduling.Workload;
+import io.nodeprime.admin.scheduling.Workload.ObjectName;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;

@@ -1,14 +1,16 @@
 package io.nodeprime.admin.fit;
 
+import io.nodeprime.admin.fit.Evaluator.Row;
 import io.nodeprime.admin.fit.Finding.Kind;
+import io.nodeprime.admin.scheduling.Admission;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.Exclusions;
 import io.nodeprime.admin.scheduling.Inventory;
-import io.nodeprime.admin.scheduling.ObjectName;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.admin.scheduling.Truth;
 import io.nodeprime.admin.scheduling.Workload;
+import io.nodeprime.admin.scheduling.Workload.ObjectName;
 import io.nodeprime.admin.scheduling.WorkloadKind;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,6 +22,20 @@ import java.util.stream.Stream;
 
 /** Every answer of {@code fit}: placements, design faults, and the harm of a class change. */
 public final class FitReport {
+  /**
+   * What the workloads are judged against.
+   *
+   * @param nodes a released node of each class
+   * @param before the same for the classes that these replace; empty when no change is in question
+   * @param dedicated classes to treat as dedicated even without a taint or label that says so
+   */
+  public record TargetCluster(
+      List<ClassNode> nodes, List<ClassNode> before, Set<String> dedicated, Admission admission) {
+    boolean isChanging() {
+      return !before.isEmpty();
+    }
+  }
+
   /** A finding, and the workload that it is about. */
   record Found(Row row, Finding finding) {}
 
@@ -35,7 +51,7 @@ public final class FitReport {
   public FitReport(TargetCluster cluster, Inventory given, Exclusions exclusions) {
     this.cluster = cluster;
     leftOut = given.leftOut();
-    rows = new Judge(cluster, given.admitted(cluster.admission())).rows();
+    rows = new Evaluator(cluster, given.admitted(cluster.admission())).rows();
     List<Row> daemonSets = daemonSets();
     for (ClassNode node : cluster.nodes()) {
       List<Deadlocks> pools =
@@ -50,7 +66,7 @@ public final class FitReport {
       }
     }
     unknownGates = UnknownGate.find(cluster.nodes(), given, exclusions);
-    notes.addAll(Assumptions.of(cluster, given));
+    notes.addAll(assumptions(cluster, given));
   }
 
   /**
@@ -159,5 +175,44 @@ public final class FitReport {
       case EVICTED, STRANDED -> true;
       case NOISY_NEIGHBOUR, NEVER_LAUNCHED, DISPLACED, KEPT_OFF -> false;
     };
+  }
+
+  /**
+   * Notes on what the report takes for granted, because the input does not say. The inventory is as
+   * it was read, before admission.
+   */
+  private static List<String> assumptions(TargetCluster cluster, Inventory inventory) {
+    List<String> notes = new ArrayList<>();
+    for (ClassNode old : cluster.before()) {
+      if (cluster.nodes().stream().noneMatch(node -> node.name().equals(old.name()))) {
+        notes.add("no new class is named " + old.name() + ", so it counts as removed");
+      }
+    }
+    if (cluster.isChanging() && inventory.lacksNodes()) {
+      notes.add(
+          "the manifests lack some pods' Nodes, so their class is inferred;"
+              + " for an exact answer use: kubectl get nodes,pods -A -o yaml");
+    }
+    inventory.workloads().stream()
+        .flatMap(workload -> cluster.admission().runtimeClassOf(workload.spec()).stream())
+        .filter(name -> !inventory.runtimeClasses().containsKey(name))
+        .distinct()
+        .map(
+            "RuntimeClass %s is not in the manifests, so its nodeSelector and tolerations are not checked; add it"
+                ::formatted)
+        .forEach(notes::add);
+    inventory.workloads().stream()
+        .filter(FitReport::needsComparisons)
+        .findFirst()
+        .map(
+            "%s has a Gt or Lt toleration; the API server refuses those unless the feature gate TaintTolerationComparisonOperators is on"
+                ::formatted)
+        .ifPresent(notes::add);
+    return notes;
+  }
+
+  private static boolean needsComparisons(Workload workload) {
+    return workload.runsOn().isEmpty()
+        && workload.rules().tolerations().stream().anyMatch(own -> own.operator().compares());
   }
 }

@@ -3,9 +3,9 @@ package io.nodeprime.admin.fit;
 import io.nodeprime.admin.autoscaler.ScaleUp;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.Placement;
+import io.nodeprime.admin.scheduling.Placement.Reason;
 import io.nodeprime.admin.scheduling.PodRules;
 import io.nodeprime.admin.scheduling.PodSpec;
-import io.nodeprime.admin.scheduling.Reason;
 import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.admin.scheduling.Truth;
 import java.util.ArrayList;
@@ -38,20 +38,17 @@ final class NeverLaunched {
       return List.of();
     }
     List<Finding> findings = new ArrayList<>();
-    for (Placement placement : placements) {
-      if (placement.fits() == best) {
-        List<Pool> pools = byClass.getOrDefault(placement.className(), List.of());
-        for (Pool pool : pools) {
-          if (pools.size() == 1 || Scheduler.place(pod, pool.node()).fits() == best) {
-            Optional<Finding> finding =
-                pool.scaleUp()
-                    .flatMap(
-                        scaleUp -> check(scaleUp, pod.rulesAtBest(), placement.className(), best));
-            if (finding.isEmpty()) {
-              return List.of();
-            }
-            findings.add(finding.get());
+    for (Placement placement : placements.stream().filter(one -> one.fits() == best).toList()) {
+      List<Pool> pools = byClass.getOrDefault(placement.className(), List.of());
+      for (Pool pool : pools) {
+        if (pools.size() == 1 || Scheduler.place(pod, pool.node()).fits() == best) {
+          Optional<Finding> finding =
+              pool.scaleUp()
+                  .flatMap(up -> check(up, pod.rulesAtBest(), placement.className(), best));
+          if (finding.isEmpty()) {
+            return List.of();
           }
+          findings.add(finding.get());
         }
       }
     }

@@ -3,15 +3,15 @@ package io.nodeprime.admin.fit;
 import io.nodeprime.admin.fit.Finding.Kind;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
+import io.nodeprime.admin.scheduling.NodeLabel;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.admin.scheduling.Placement;
+import io.nodeprime.admin.scheduling.Placement.Reason;
+import io.nodeprime.admin.scheduling.Placement.Verdict;
 import io.nodeprime.admin.scheduling.PodRules;
 import io.nodeprime.admin.scheduling.PodSpec;
-import io.nodeprime.admin.scheduling.Reason;
-import io.nodeprime.admin.scheduling.RuntimeLabels;
 import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.admin.scheduling.Truth;
-import io.nodeprime.admin.scheduling.Verdict;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Provenance;
@@ -66,7 +66,7 @@ final class NoisyNeighbours {
 
   private boolean namesThePool(Requirement requirement) {
     return requirement.needsLabel()
-        && !RuntimeLabels.isGeneric(requirement.key())
+        && !NodeLabel.isGeneric(requirement.key())
         && !machineClass.provenance().isShared(Provenance.Entry.label(requirement.key()))
         && node.meets(requirement) != Truth.NO;
   }

@@ -3,7 +3,7 @@ package io.nodeprime.admin.fit;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.Exclusions;
 import io.nodeprime.admin.scheduling.Inventory;
-import io.nodeprime.admin.scheduling.ObjectName;
+import io.nodeprime.admin.scheduling.Workload.ObjectName;
 import io.nodeprime.admin.scheduling.WorkloadKind;
 import io.nodeprime.model.Check;
 import io.nodeprime.model.Gate;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A gate that no DaemonSet in the manifests answers to. If it is misspelt, it never opens.
+ * A gate that matches no DaemonSet in the manifests. If it is misspelt, it never opens.
  *
  * @param namespace empty for a driver
  * @param name that of the DaemonSet or driver which the gate waits for

@@ -1,10 +1,17 @@
 package io.nodeprime.admin.manifests;
 
+import io.nodeprime.model.Check;
+import io.nodeprime.model.Gate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
+import io.nodeprime.model.OwnerTemplate;
 import io.nodeprime.model.Provenance;
+import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Provenance.Origin;
+import io.nodeprime.model.Startup;
+import io.nodeprime.model.Startup.OnTimeout;
 import io.nodeprime.model.Sync;
+import io.nodeprime.model.WellKnown;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problem;
 import java.util.ArrayList;
@@ -14,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What is wrong with publishing some classes, or worth knowing first. */
@@ -22,37 +28,39 @@ public final class ClassRisks {
   /** The policies compare lists item by item, and the API server limits what a rule may cost. */
   private static final int MOST_PRIVILEGED = 200;
 
+  private static final String INITIALIZED = "karpenter.sh/initialized";
+
   private ClassRisks() {}
 
   /** An error for each class that is too large for the policies to serve. */
   public static List<Problem> tooLarge(List<MachineClass> classes) {
     List<Problem> problems = new ArrayList<>();
     for (MachineClass each : classes) {
-      List<Provenance.Entry> entries =
+      List<Entry> entries =
           Stream.concat(
-                  each.taints().stream().map(Provenance.Entry::taint),
-                  each.reservedLabels().keySet().stream().map(Provenance.Entry::label))
+                  each.taints().stream().map(Entry::taint),
+                  each.reservedLabels().keySet().stream().map(Entry::label))
               .toList();
       if (entries.size() > MOST_PRIVILEGED) {
-        Optional<Origin> origin = each.provenance().of(entries.get(MOST_PRIVILEGED));
-        problems.add(
-            Problem.error(
-                origin.map(Origin::location).orElse(Location.of(each.name())),
-                origin.map(Origin::field).orElse(""),
-                "class %s has %d permanent taints and reserved labels, and the cluster's policies serve at most %d; use fewer, or ordinary labels"
-                    .formatted(each.name(), entries.size(), MOST_PRIVILEGED)));
+        String message =
+            "class %s has %d permanent taints and reserved labels, and the cluster's policies serve at most %d; use fewer, or ordinary labels"
+                .formatted(each.name(), entries.size(), MOST_PRIVILEGED);
+        problems.add(warning(entries.get(MOST_PRIVILEGED), each, message).asError());
       }
     }
     return problems;
   }
 
-  /** What publishing these classes would let a node claim, beyond what the class spells out. */
+  /**
+   * Reserved labels that a node could gain, or choose the value of, once these classes are
+   * published.
+   */
   public static List<Problem> claims(
       List<MachineClass> classes, boolean allowNodeRestrictionLabels) {
     List<Problem> risks = new ArrayList<>();
     for (MachineClass each : classes) {
       for (String key : each.reservedLabels().keySet()) {
-        Optional<Origin> origin = each.provenance().of(Provenance.Entry.label(key));
+        Optional<Origin> origin = each.provenance().of(Entry.label(key));
         Location where = origin.map(Origin::location).orElse(Location.of(each.name()));
         String field = origin.map(Origin::field).orElse(key);
         String risk =
@@ -78,45 +86,130 @@ public final class ClassRisks {
     return risks;
   }
 
-  /** A nameless document stays on the machines that have it, whatever is published later. */
+  /**
+   * A warning for each file with a document that has no name. Machines that have such a document
+   * keep its entries, whatever is published later.
+   */
   public static List<Problem> nameless(List<MachineClass> classes) {
-    return classes.stream()
+    Map<String, Problem> firstByFile = new TreeMap<>();
+    String message =
+        "a document with no name is being published, and machines that have it keep its entries even if you drop them here; give it a name and abstract: true, and list it under extends";
+    classes.stream()
         .flatMap(each -> each.provenance().origins().entrySet().stream())
         .filter(origin -> origin.getKey().kind() != Provenance.Kind.GATE)
         .map(Map.Entry::getValue)
-        .filter(Provenance.Origin::shared)
+        .filter(Origin::shared)
         .sorted(Comparator.comparingInt(origin -> origin.location().line()))
-        .collect(
-            Collectors.toMap(
-                origin -> origin.location().file(),
-                origin -> origin,
-                (first, later) -> first,
-                TreeMap::new))
-        .values()
-        .stream()
-        .map(
+        .forEach(
             origin ->
-                Problem.warning(
-                    origin.location(),
-                    origin.field(),
-                    "a document with no name is being published, and machines that have it keep its entries even if you drop them here; give it a name and abstract: true, and list it under extends"))
-        .toList();
+                firstByFile.putIfAbsent(
+                    origin.location().file(),
+                    Problem.warning(origin.location(), origin.field(), message)));
+    return List.copyOf(firstByFile.values());
   }
 
-  /** That publishing will leave this class's running nodes as they are. */
-  public static String untilReady(String className, Sync sync) {
-    return "warning: class "
-        + className
-        + " has sync: "
-        + sync.title
-        + ", so only its new nodes follow what is published; replace the running ones";
+  /** The warning that publishing will not change this class's running nodes. */
+  public static String onlyNewNodesFollow(String className, Sync sync) {
+    return "warning: class %s has sync: %s, so only its new nodes follow what is published; replace the running ones"
+        .formatted(className, sync.title);
   }
 
   public static String needsNewMachines(String className, Set<String> fields) {
-    return "class "
-        + className
-        + ": a change to "
-        + String.join(", ", fields)
-        + " needs new machines, or new files on them, and does not reach nodes by publishing";
+    return "class %s: a change to %s needs new machines, or new files on them, and does not reach nodes by publishing"
+        .formatted(className, String.join(", ", fields));
+  }
+
+  /**
+   * Gates that are well formed, but work against their class or its owner. These are checked before
+   * a class leaves the laptop and never on a machine, which must boot with the class that it has.
+   */
+  public static List<Problem> gates(List<MachineClass> classes) {
+    List<Problem> found = new ArrayList<>();
+    for (MachineClass each : classes) {
+      for (Gate gate : each.startup().gates()) {
+        if (gate.check() instanceof Check.Label label) {
+          neverPasses(gate, label, each).ifPresent(found::add);
+          if (label.key().equals(INITIALIZED)) {
+            String message =
+                "the gate %s can never pass, as Karpenter sets that label only after the release; remove the gate"
+                    .formatted(label.title());
+            found.add(warning(Entry.gate(gate), each, message));
+          }
+        } else if (gate.check().isDevice() && isUnderKarpenter(each)) {
+          opensWithoutDevice(gate, each).ifPresent(found::add);
+        }
+      }
+    }
+    return found;
+  }
+
+  private static Optional<Problem> neverPasses(Gate gate, Check.Label label, MachineClass owner) {
+    Entry entry = Entry.label(label.key());
+    boolean namesClass = label.key().equals(MachineClass.CLASS_LABEL);
+    String kept = namesClass ? owner.name() : owner.labels().get(label.key());
+    if (kept == null
+        || label.value().orElse(kept).equals(kept)
+        || owner.provenance().isPerInstance(entry)
+        || owner.provenance().isPerInstance(Entry.gate(gate))
+        // The agent leaves such a label to whoever changes it after the pool's owner has set it.
+        || owner.owner().filter(template -> template.keys().contains(entry)).isPresent()) {
+      return Optional.empty();
+    }
+    String fix =
+        namesClass
+            ? "remove the gate"
+            : "correct one of the two, or move the label to initialLabels if something else is to change it";
+    String message =
+        "the gate %s can never pass, as class %s keeps %s=%s; %s"
+            .formatted(label.title(), owner.name(), label.key(), kept, fix);
+    return Optional.of(warning(Entry.gate(gate), owner, message));
+  }
+
+  /**
+   * Karpenter counts a node as still starting until the devices that its pods asked for are there,
+   * with no time limit. It expects the pods to land on such a node, and never consolidates it.
+   */
+  private static Optional<Problem> opensWithoutDevice(Gate gate, MachineClass owner) {
+    Startup startup = owner.startup();
+    String subject = gate.check().subject();
+    // One gate may insist on the first device while another waits only a while for the rest.
+    if (startup.allGates().stream()
+        .filter(each -> each.check().subject().equals(subject))
+        .anyMatch(each -> startup.onTimeoutOf(each) == OnTimeout.HOLD)) {
+      return Optional.empty();
+    }
+    boolean waits = startup.taint().isPresent();
+    boolean taints = gate.afterRelease() == Gate.AfterRelease.TAINT;
+    if (!waits && !taints) {
+      return Optional.empty();
+    }
+    String harm =
+        taints
+            ? "afterRelease: Taint then closes it, so Karpenter launches another and removes neither, until the NodePool is at its limit"
+            : "Karpenter waits for the device with no time limit and launches no other node, so the pod that needs it stays pending";
+    String cause = waits ? "with onTimeout: Release" : "with startup disabled";
+    String fix = waits ? "give the gate onTimeout: Hold" : "use a startup taint";
+    String message =
+        "%s, a node of class %s opens although the gate %s never passed; %s; %s, and onHeld to have such a machine replaced"
+            .formatted(cause, owner.name(), subject, harm, fix);
+    Problem problem = warning(Entry.gate(gate), owner, message);
+    return Optional.of(waits && taints ? problem.asError() : problem);
+  }
+
+  private static boolean isUnderKarpenter(MachineClass machineClass) {
+    String taint = WellKnown.KARPENTER_UNREGISTERED;
+    return machineClass.owner().filter(by -> by.kind() == OwnerTemplate.Kind.KARPENTER).isPresent()
+        || machineClass.initialTaints().stream().anyMatch(each -> each.key().equals(taint))
+        || machineClass.startup().gates().stream()
+            .anyMatch(gate -> gate.check().equals(new Check.TaintGone(taint)));
+  }
+
+  /** A warning at the place where the class got this entry. */
+  private static Problem warning(Entry entry, MachineClass owner, String message) {
+    Optional<Origin> origin = owner.provenance().of(entry);
+    return Problem.warning(
+        origin.map(Origin::location).orElse(Location.of(owner.name())),
+        origin.map(Origin::field).orElse(""),
+        message);
   }
 }

@@ -1,5 +1,7 @@
 package io.nodeprime.admin.manifests;
 
+import io.nodeprime.document.Value;
+import io.nodeprime.document.YamlReader;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The YAML that sets a cluster up for some classes. An object is either the same for every class or
@@ -31,25 +34,39 @@ public record Manifests(Templates templates, List<Rollout> classes) {
   /** How the names of a class's own policies and roles start. */
   public static final String CLASS_PREFIX = "nodeprime-class-";
 
-  private static final Map<String, String> NAMES =
-      Map.of(
-          "delegate",
-          Delegate.USER,
-          "policy",
-          Delegate.POLICY,
-          "request",
-          Delegate.REQUEST,
-          "owned",
-          Delegate.OWNED,
-          "namespace",
-          Delegate.NAMESPACE,
-          "unhealthy",
-          Startup.UNHEALTHY_TAINT.toString(),
-          "classLabel",
-          MachineClass.CLASS_LABEL);
-
   /** The API server takes an expression of up to 100,000 characters. */
   private static final int LONGEST_BATCH = 90_000;
+
+  /** One object of the manifests, with its comments. */
+  public record ManifestObject(String text, Value tree) {
+    /** The objects of a YAML stream in which each starts with {@code ---}. */
+    public static List<ManifestObject> split(String yaml) {
+      return Stream.of(yaml.split("(?md)^(?=---$)", -1))
+          .flatMap(
+              text ->
+                  YamlReader.parse("the manifests", text).stream()
+                      .map(tree -> new ManifestObject(text, tree)))
+          .toList();
+    }
+
+    public String kind() {
+      return tree.string("kind");
+    }
+
+    public String name() {
+      return tree.string("metadata", "name");
+    }
+
+    /** Whether it is the same for every class. The others are each one pool's. */
+    public boolean isShared() {
+      return !kind().equals("ConfigMap") && !name().startsWith(CLASS_PREFIX);
+    }
+
+    @Override
+    public String toString() {
+      return kind() + " " + name();
+    }
+  }
 
   /** The policies that limit the delegate user. They must be in force before it is granted. */
   public String policies() throws IOException {
@@ -67,14 +84,8 @@ public record Manifests(Templates templates, List<Rollout> classes) {
       Map<String, List<String>> more = new LinkedHashMap<>();
       each.data().forEach((key, text) -> more.put(key, text.lines().toList()));
       more.remove(PublishedClasses.KEY);
-      published.add(
-          Map.of(
-              "name",
-              each.className(),
-              "lines",
-              each.current().text().lines().toList(),
-              "more",
-              more));
+      List<String> lines = each.current().text().lines().toList();
+      published.add(Map.of("name", each.className(), "lines", lines, "more", more));
     }
     return fill("published-classes", Map.of("classes", published, "key", PublishedClasses.KEY));
   }
@@ -85,7 +96,7 @@ public record Manifests(Templates templates, List<Rollout> classes) {
         "delegate-grant", Map.of("names", classes.stream().map(Rollout::className).toList()));
   }
 
-  /** The delegate's own queue in the API server. */
+  /** The FlowSchema and priority level that give the delegate's requests a queue of their own. */
   public String lane() throws IOException {
     return fill("lane", Map.of());
   }
@@ -107,22 +118,20 @@ public record Manifests(Templates templates, List<Rollout> classes) {
       List<Map<String, String>> taints =
           inAll(revisions, PublishedClass::taints).stream().map(Taint::fields).toList();
       taints.forEach(fields -> fields.replaceAll((name, text) -> Cel.quote(text)));
-      Map<String, ?> model =
-          Map.of(
-              "name",
-              each.className(),
-              "version",
-              apiVersion,
-              "annotationBatches",
-              batches(annotations),
-              "taints",
-              taints);
+      Map<String, Object> model = new HashMap<>();
+      model.put("name", each.className());
+      model.put("version", apiVersion);
+      model.put("annotationBatches", batches(annotations));
+      model.put("taints", taints);
       out.append(fill("admission", model));
     }
     return out.toString();
   }
 
-  /** Lists that each fit one expression. An annotation that fits none is left to the agent. */
+  /**
+   * Splits the annotations into batches that each fit in one CEL expression. An annotation that is
+   * too long for any is left to the agent.
+   */
   private static List<List<Map<String, String>>> batches(List<Map<String, String>> annotations) {
     List<List<Map<String, String>>> batches = new ArrayList<>();
     // A policy must have a mutation, even if it has nothing to add.
@@ -145,16 +154,16 @@ public record Manifests(Templates templates, List<Rollout> classes) {
   }
 
   /**
-   * The class as CEL lists, in the policy itself, so that editing a ConfigMap grants nothing.
-   * During a rollout a node may have what either revision lists, and must keep what both do.
+   * What the class's policy allows, as CEL lists. They are written into the policy itself, so that
+   * editing a ConfigMap grants nothing. During a rollout a node may have what either revision
+   * lists, and must keep what both list.
    */
   private static Map<String, String> allowances(Rollout rollout) {
     List<PublishedClass> revisions = rollout.inForce().stream().map(Revision::read).toList();
     List<Taint> startup = new ArrayList<>(List.of(Startup.DEFAULT_TAINT));
-    rollout
-        .inForce()
-        .forEach(
-            each -> each.machinePart().ifPresent(part -> startup.addAll(part.startupTaints())));
+    for (Revision each : rollout.inForce()) {
+      each.machinePart().ifPresent(part -> startup.addAll(part.startupTaints()));
+    }
     Map<String, String> lists = new LinkedHashMap<>();
     lists.put("taints", list(inAny(revisions, PublishedClass::taints)));
     lists.put("anyValueSlots", list(inAny(revisions, one -> one.perInstance(Kind.TAINT))));
@@ -165,19 +174,15 @@ public record Manifests(Templates templates, List<Rollout> classes) {
     retired.addAll(rollout.dropped().words(true));
     lists.put("retiredTaints", list(retired));
     lists.put("retiredSlots", list(rollout.dropped().words(false)));
-    lists.put(
-        "labels",
-        list(
-            inAny(
-                revisions,
-                one ->
-                    one.allLabels().entrySet().stream()
-                        .filter(label -> Names.isReservedLabel(label.getKey()))
-                        .map(label -> label.getKey() + "=" + label.getValue())
-                        .toList())));
+    lists.put("labels", list(inAny(revisions, Manifests::reservedLabels)));
     lists.put("anyValueKeys", list(inAny(revisions, one -> reserved(one.perInstance(Kind.LABEL)))));
     lists.put("labelKeys", list(inAll(revisions, one -> reserved(one.labelKeys()))));
     return lists;
+  }
+
+  private static List<String> reservedLabels(PublishedClass published) {
+    Map<String, String> labels = published.allLabels();
+    return reserved(labels.keySet()).stream().map(key -> key + "=" + labels.get(key)).toList();
   }
 
   private static List<String> reserved(Collection<String> keys) {
@@ -201,8 +206,14 @@ public record Manifests(Templates templates, List<Rollout> classes) {
   }
 
   private String fill(String template, Map<String, ?> values) throws IOException {
-    Map<String, Object> model = new HashMap<>(NAMES);
-    model.putAll(values);
+    Map<String, Object> model = new HashMap<>(values);
+    model.put("delegate", Delegate.USER);
+    model.put("policy", Delegate.POLICY);
+    model.put("request", Delegate.REQUEST);
+    model.put("owned", Delegate.OWNED);
+    model.put("namespace", Delegate.NAMESPACE);
+    model.put("unhealthy", Startup.UNHEALTHY_TAINT.toString());
+    model.put("classLabel", MachineClass.CLASS_LABEL);
     return templates.fill("manifests/" + template + ".yaml.ftl", model);
   }
 }

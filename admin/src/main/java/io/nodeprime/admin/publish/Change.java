@@ -7,7 +7,8 @@ import io.nodeprime.document.Json;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.Gate;
 import io.nodeprime.model.MachineClass;
-import io.nodeprime.model.Provenance;
+import io.nodeprime.model.Provenance.Entry;
+import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.PublishedClass;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.AppliedAnnotation;
@@ -45,7 +46,10 @@ record Change(PublishedClass from, PublishedClass to) {
     return lines;
   }
 
-  /** Why someone must agree first: pods may then land where they must not, or be evicted. */
+  /**
+   * The changes to taints that need {@code --yes}: dropping one lets pods land where they must not,
+   * and adding a NoExecute one evicts.
+   */
   List<String> dangers(List<NodeView> nodes) {
     List<String> dangers = new ArrayList<>();
     from.taintSlots().stream()
@@ -63,7 +67,10 @@ record Change(PublishedClass from, PublishedClass to) {
     return dangers;
   }
 
-  /** It is easy to leave out the file that has the gates, and waiting nodes then open at once. */
+  /**
+   * The gates that this drops, which need {@code --yes}. It is easy to forget the file that has the
+   * gates, and waiting nodes would then be released at once.
+   */
   List<String> lostGates() {
     if (to.gates().isEmpty()) {
       return List.of();
@@ -100,46 +107,33 @@ record Change(PublishedClass from, PublishedClass to) {
 
   /** What the agent will do to this Node. The keys of its pool's owner stay as they are. */
   NodeChange on(NodeView node) {
-
-    Predicate<Provenance.Entry> theirs = ownersKeys(node);
+    Predicate<Entry> theirs = ownersKeys(node);
     Map<String, String> labels = new HashMap<>(node.labels());
-    labels.keySet().removeIf(key -> isDropped(key) && !theirs.test(Provenance.Entry.label(key)));
-    to.labels()
-        .forEach(
-            (key, value) -> {
-              if (!theirs.test(Provenance.Entry.label(key))) {
-                labels.put(key, value);
-              }
-            });
+    labels.keySet().removeIf(key -> isDropped(key) && !theirs.test(Entry.label(key)));
+    for (Map.Entry<String, String> label : to.labels().entrySet()) {
+      if (!theirs.test(Entry.label(label.getKey()))) {
+        labels.put(label.getKey(), label.getValue());
+      }
+    }
     List<Taint> taints = new ArrayList<>(node.taints());
     taints.removeIf(
         taint ->
-            !theirs.test(Provenance.Entry.taint(taint))
+            !theirs.test(Entry.taint(taint))
                 && ((from.lists(taint) && !to.lists(taint))
                     || to.retiredTaints().contains(taint)
                     || to.taints().stream().anyMatch(other -> other.slot().equals(taint.slot()))));
-    to.taints().stream()
-        .filter(taint -> !theirs.test(Provenance.Entry.taint(taint)))
-        .forEach(taints::add);
+    to.taints().stream().filter(taint -> !theirs.test(Entry.taint(taint))).forEach(taints::add);
+    List<NodeTaint> added = new ArrayList<>(evicting());
+    added.removeIf(taint -> theirs.test(new Entry(Kind.TAINT, taint.key() + ":" + taint.effect())));
     return new NodeChange(
-        ClassNode.settled(node.labels(), node.taints()),
-        ClassNode.settled(labels, taints),
-        evicting().stream()
-            .filter(
-                taint ->
-                    !theirs.test(
-                        new Provenance.Entry(
-                            Provenance.Kind.TAINT, taint.key() + ":" + taint.effect())))
-            .toList());
+        ClassNode.settled(node.labels(), node.taints()), ClassNode.settled(labels, taints), added);
   }
 
   /** The keys that change in the class but that this Node's owner decides, in words. */
   List<String> overruledOn(NodeView node) {
-    Map<Provenance.Entry, String> before =
-        Provenance.Entry.all(from.labels(), from.annotations(), from.taints());
-    Map<Provenance.Entry, String> after =
-        Provenance.Entry.all(to.labels(), to.annotations(), to.taints());
-    Map<Provenance.Entry, String> present = node.entries();
+    Map<Entry, String> before = Entry.all(from.labels(), from.annotations(), from.taints());
+    Map<Entry, String> after = Entry.all(to.labels(), to.annotations(), to.taints());
+    Map<Entry, String> present = node.entries();
     return Stream.concat(before.keySet().stream(), after.keySet().stream())
         .filter(key -> !Objects.equals(before.get(key), after.get(key)))
         .filter(
@@ -151,9 +145,10 @@ record Change(PublishedClass from, PublishedClass to) {
   }
 
   /**
-   * What the agent will leave to the pool's owner. Its record stands in for the kubelet's flags.
+   * The keys that the agent will leave to the pool's owner. The agent goes by the kubelet's flags
+   * too, which cannot be seen from here, so this uses what it has recorded on the Node.
    */
-  private Predicate<Provenance.Entry> ownersKeys(NodeView node) {
+  private Predicate<Entry> ownersKeys(NodeView node) {
     MachineClass wanted = to.over(MachineClass.blank(to.name()));
     Optional<AppliedAnnotation> applied = AppliedAnnotation.on(node);
     KeyRecord record = applied.map(AppliedAnnotation::keys).orElse(KeyRecord.implied(wanted, node));
@@ -169,10 +164,13 @@ record Change(PublishedClass from, PublishedClass to) {
         && !to.extrasOrNone().initialLabels().containsKey(key);
   }
 
-  /** Whether a Node shows a first publication, going by its content. */
+  /**
+   * Whether a Node has the new revision's labels, annotations and taints. This is for a first
+   * publication, when the Node reports no revision yet.
+   */
   boolean shows(NodeView node) {
-    Predicate<Provenance.Entry> theirs = ownersKeys(node);
-    return Provenance.Entry.all(to.labels(), to.annotations(), to.taints()).entrySet().stream()
+    Predicate<Entry> theirs = ownersKeys(node);
+    return Entry.all(to.labels(), to.annotations(), to.taints()).entrySet().stream()
             .allMatch(
                 each -> theirs.test(each.getKey()) || node.has(each.getKey(), each.getValue()))
         && OwnedEntry.taintsOn(node).stream().allMatch(to::lists);
@@ -183,8 +181,8 @@ record Change(PublishedClass from, PublishedClass to) {
     Stream<NodeTaint> fixed =
         to.taints().stream().filter(taint -> !from.taints().contains(taint)).map(NodeTaint::of);
     Stream<NodeTaint> perInstance =
-        to.perInstance(Provenance.Kind.TAINT).stream()
-            .filter(slot -> !from.perInstance(Provenance.Kind.TAINT).contains(slot))
+        to.perInstance(Kind.TAINT).stream()
+            .filter(slot -> !from.perInstance(Kind.TAINT).contains(slot))
             .flatMap(slot -> Taint.Slot.parse(slot).stream())
             .map(slot -> new NodeTaint(slot.key(), Optional.empty(), slot.effect()));
     return Stream.concat(fixed, perInstance)
@@ -192,48 +190,46 @@ record Change(PublishedClass from, PublishedClass to) {
         .toList();
   }
 
+  /** A line for each entry of the class, by a key that stays the same when its value changes. */
   private static Map<String, String> entries(PublishedClass published) {
     Map<String, String> entries = new HashMap<>();
-    published
-        .labels()
-        .forEach((key, value) -> entries.put("label " + key, "label " + key + "=" + value));
-    published
-        .annotations()
-        .forEach(
-            (key, value) ->
-                entries.put("annotation " + key, "annotation " + key + "=" + Json.compact(value)));
-    published.taints().forEach(taint -> entries.put("taint " + taint.slot(), "taint " + taint));
+    describe("", published.labels(), published.annotations(), published.taints(), entries);
     published
         .retiredTaints()
         .forEach(taint -> entries.put("retired taint " + taint, "retired taint " + taint));
-    for (Provenance.Entry entry : published.perInstance()) {
+    for (Entry entry : published.perInstance()) {
       String key = entry.kind().noun() + " " + entry.key();
       entries.put(key, key + ", with each machine's own value");
     }
     PublishedClass.Extras extras = published.extrasOrNone();
-    extras
-        .initialLabels()
-        .forEach((key, value) -> entries.put("label " + key, "initial label " + key + "=" + value));
-    extras
-        .initialAnnotations()
-        .forEach(
-            (key, value) ->
-                entries.put(
-                    "annotation " + key, "initial annotation " + key + "=" + Json.compact(value)));
-    extras
-        .initialTaints()
-        .forEach(taint -> entries.put("taint " + taint.slot(), "initial taint " + taint));
+    describe(
+        "initial ",
+        extras.initialLabels(),
+        extras.initialAnnotations(),
+        extras.initialTaints(),
+        entries);
     extras
         .owner()
         .ifPresent(owner -> entries.put("owner", "owner " + Json.compact(owner.fields())));
-    published
-        .gates()
-        .orElse(List.of())
-        .forEach(
-            gate ->
-                entries.put(
-                    "gate " + gate.check(), "gate " + Json.compact(PublishedGates.fields(gate))));
+    for (Gate gate : published.gates().orElse(List.of())) {
+      entries.put("gate " + gate.check(), "gate " + Json.compact(PublishedGates.fields(gate)));
+    }
     return entries;
+  }
+
+  private static void describe(
+      String prefix,
+      Map<String, String> labels,
+      Map<String, String> annotations,
+      List<Taint> taints,
+      Map<String, String> entries) {
+    labels.forEach(
+        (key, value) -> entries.put("label " + key, prefix + "label " + key + "=" + value));
+    annotations.forEach(
+        (key, value) ->
+            entries.put(
+                "annotation " + key, prefix + "annotation " + key + "=" + Json.compact(value)));
+    taints.forEach(taint -> entries.put("taint " + taint.slot(), prefix + "taint " + taint));
   }
 
   private static String shortened(String text) {

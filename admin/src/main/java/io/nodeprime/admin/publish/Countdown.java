@@ -2,7 +2,7 @@ package io.nodeprime.admin.publish;
 
 import java.time.Duration;
 
-/** Polling with a limit: often at first, and less so as it goes on. */
+/** Polls until a time limit, with pauses that grow from 50 ms to 2 s. */
 final class Countdown {
   private static final long SHORTEST_MILLIS = 50;
   private static final long LONGEST_MILLIS = 2000;

@@ -5,7 +5,6 @@ import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.cluster.LivePod;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.NodeChange;
-import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.model.node.NodeView;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,7 +18,7 @@ import java.util.stream.Collectors;
 
 /**
  * How many more evictions each PodDisruptionBudget can take, for one wave. Kubernetes ignores
- * budgets when a taint evicts, so this does its sums.
+ * budgets when a taint evicts, so we do the counting.
  *
  * <p>A budget's status lags behind an eviction. So its pods are counted afresh, and one that is
  * still running on a node which has changed counts as gone. That needs no memory of earlier waves.
@@ -28,9 +27,9 @@ final class EvictionAllowance {
   /**
    * Why some nodes cannot change now.
    *
-   * @param hopeless they could not even if all the budget's pods were healthy
+   * @param budgetTooSmall they could not even if all the budget's pods were healthy
    */
-  record Shortfall(Budget budget, long pods, boolean hopeless) {}
+  record Shortfall(Budget budget, long pods, boolean budgetTooSmall) {}
 
   private static final class Account {
     final List<LivePod> atRisk = new ArrayList<>();
@@ -38,7 +37,7 @@ final class EvictionAllowance {
   }
 
   private final ClusterReader cluster;
-  private final RolloutNodes rolloutNodes;
+  private final RolloutNodes pool;
   private final Change change;
   private final List<Budget> budgets;
   private final Map<String, NodeView> nodes = new HashMap<>();
@@ -46,12 +45,12 @@ final class EvictionAllowance {
   private final Map<String, NodeChange> changes = new HashMap<>();
   private final Map<Budget, Account> accounts = new HashMap<>();
 
-  EvictionAllowance(ClusterReader cluster, RolloutNodes rolloutNodes) {
+  EvictionAllowance(ClusterReader cluster, RolloutNodes pool) {
     this.cluster = cluster;
-    this.rolloutNodes = rolloutNodes;
-    change = rolloutNodes.publication().change();
+    this.pool = pool;
+    change = pool.publication().change();
     budgets = change.mayEvict() ? cluster.budgets() : List.of();
-    rolloutNodes.nodes().forEach(node -> nodes.put(node.name(), node));
+    pool.nodes().forEach(node -> nodes.put(node.name(), node));
   }
 
   /** Charges these nodes' evictions to their budgets, if every one of them has room. */
@@ -88,7 +87,7 @@ final class EvictionAllowance {
       boolean evicted = isEvicted(pod);
       if (pod.ready()
           && !isLeaving(pod)
-          && !(evicted && rolloutNodes.isMoved(Objects.requireNonNull(nodes.get(pod.node()))))) {
+          && !(evicted && pool.isToldToChange(Objects.requireNonNull(nodes.get(pod.node()))))) {
         healthy++;
         if (evicted) {
           account.atRisk.add(pod);
@@ -108,9 +107,7 @@ final class EvictionAllowance {
     }
     NodeView node = nodes.getOrDefault(pod.node(), others.get(pod.node()));
     return node == null
-        || NodeChange.isLeaving(
-            pod.spec(),
-            ClassNode.live(node.labels(), node.taints().stream().map(NodeTaint::of).toList()));
+        || NodeChange.isLeaving(pod.spec(), ClassNode.live(node.labels(), node.taints()));
   }
 
   private boolean isEvicted(LivePod pod) {

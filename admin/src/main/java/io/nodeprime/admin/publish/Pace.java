@@ -1,5 +1,6 @@
 package io.nodeprime.admin.publish;
 
+import io.nodeprime.problem.Wording;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -22,11 +23,36 @@ public record Pace(
     Set<String> skipped) {
   private static final Amount TENTH = new Amount(10, true);
 
+  /** A number of nodes, or a share of a pool. */
+  public record Amount(int number, boolean percent) {
+    /**
+     * Reads {@code 5} or {@code 10%}, or throws an IllegalArgumentException that is fit for users.
+     */
+    public static Amount parse(String text) {
+      if (!text.matches("\\d{1,9}|(100|\\d?\\d)%")) {
+        throw new IllegalArgumentException(
+            Wording.quote(text)
+                + " is neither a number of nodes nor a share; write it as in 3 or 10%");
+      }
+      return new Amount(Integer.parseInt(text.replace("%", "")), text.endsWith("%"));
+    }
+
+    /** A share is rounded up, so that a small pool has a canary too. */
+    int of(int nodes) {
+      return percent ? (int) ((nodes * (long) number + 99) / 100) : number;
+    }
+
+    /** Whether it means the whole pool, including nodes that join later. */
+    boolean isAll(int nodes) {
+      return percent ? number == 100 : nodes > 0 && number >= nodes;
+    }
+  }
+
   boolean finishes(int nodes) {
     return to.map(amount -> amount.isAll(nodes)).orElse(true);
   }
 
-  /** How many more nodes this run may change. */
+  /** How many more nodes this run may change before it reaches {@code --to}. */
   int room(int nodes, int done) {
     return finishes(nodes) ? Integer.MAX_VALUE : Math.max(0, to.orElseThrow().of(nodes) - done);
   }

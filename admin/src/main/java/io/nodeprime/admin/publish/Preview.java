@@ -25,21 +25,21 @@ import java.util.stream.Collectors;
 /** What a run would do to one class's Nodes and their pods, in words. */
 final class Preview {
   private final ClusterReader cluster;
-  private final RolloutNodes rolloutNodes;
+  private final RolloutNodes pool;
   private final Publication publication;
   private final Change change;
   private final List<String> lines = new ArrayList<>();
   private final Map<String, NodeView> changing = new LinkedHashMap<>();
 
-  private Preview(ClusterReader cluster, RolloutNodes rolloutNodes) {
+  private Preview(ClusterReader cluster, RolloutNodes pool) {
     this.cluster = cluster;
-    this.rolloutNodes = rolloutNodes;
-    publication = rolloutNodes.publication();
+    this.pool = pool;
+    publication = pool.publication();
     change = publication.change();
   }
 
-  static List<String> of(ClusterReader cluster, RolloutNodes rolloutNodes) {
-    Preview preview = new Preview(cluster, rolloutNodes);
+  static List<String> of(ClusterReader cluster, RolloutNodes pool) {
+    Preview preview = new Preview(cluster, pool);
     preview.differences();
     preview.nodes();
     if (!preview.changing.isEmpty()) {
@@ -65,28 +65,25 @@ final class Preview {
   }
 
   private void nodes() {
-    int all = rolloutNodes.nodes().size();
-    rolloutNodes
-        .ahead(rolloutNodes.pace().room(all, rolloutNodes.done()))
+    int all = pool.nodes().size();
+    pool.remaining(pool.pace().room(all, pool.done()))
         .forEach(node -> changing.put(node.name(), node));
-    rolloutNodes.allAtOnce().forEach(node -> changing.put(node.name(), node));
+    pool.allAtOnce().forEach(node -> changing.put(node.name(), node));
     lines.add(
         "  it has " + Wording.count(all, "node") + ", and this run changes " + changing.size());
     if (publication.isFirst() && publication.isFollowed() && all > 0) {
       lines.add(
           "  with nothing published yet, only evictions and dropped taints go in waves; the rest reaches every node at once");
     }
-    if (!rolloutNodes.down().isEmpty()) {
+    if (!pool.down().isEmpty()) {
       lines.add(
           "  not waited for, being down or skipped; each follows when it is back: "
-              + RolloutNodes.names(rolloutNodes.down()));
+              + RolloutNodes.names(pool.down()));
     }
-    if (publication.isPending()
-        && !publication.isFirst()
-        && !rolloutNodes.withoutRevision().isEmpty()) {
+    if (publication.isPending() && !publication.isFirst() && !pool.withoutRevision().isEmpty()) {
       lines.add(
           "  left as they are, since their machines' sync is not Always, or they have no agent yet: "
-              + RolloutNodes.names(rolloutNodes.withoutRevision()));
+              + RolloutNodes.names(pool.withoutRevision()));
     }
 
     Set<String> overruled = new TreeSet<>();
@@ -105,18 +102,20 @@ final class Preview {
               + " on "
               + RolloutNodes.names(keeping));
     }
-    change.newlyWatched().stream()
-        .filter(
-            gate ->
-                gate.afterRelease() == Gate.AfterRelease.TAINT
-                    && !changing.isEmpty()
-                    && publication.isPending())
-        .filter(gate -> rolloutNodes.pace().pause().compareTo(gate.failFor()) <= 0)
-        .forEach(
-            gate ->
-                lines.add(
-                    "  the gate %s taints each node on which it fails; to halt before all are, give a --pause over its failFor of %s"
-                        .formatted(gate.check().title(), Durations.format(gate.failFor()))));
+    if (!changing.isEmpty() && publication.isPending()) {
+      taintingGates();
+    }
+  }
+
+  private void taintingGates() {
+    for (Gate gate : change.newlyWatched()) {
+      if (gate.afterRelease() == Gate.AfterRelease.TAINT
+          && pool.pace().pause().compareTo(gate.failFor()) <= 0) {
+        lines.add(
+            "  the gate %s taints each node on which it fails; to halt before all are, give a --pause over its failFor of %s"
+                .formatted(gate.check().title(), Durations.format(gate.failFor())));
+      }
+    }
   }
 
   private void pods() {
@@ -129,15 +128,11 @@ final class Preview {
         "  it evicts " + Wording.count(evicted.size(), "pod") + (evicted.isEmpty() ? "" : ":"));
     for (PodImpact impact : evicted) {
       LivePod pod = impact.pod();
+      String when = Placement.when(impact.evictedAfter().orElseThrow());
+      boolean lost = impact.stranded() && !pod.spec().daemon();
       lines.add(
-          "    %s from %s, %s%s"
-              .formatted(
-                  pod,
-                  pod.node(),
-                  Placement.when(impact.evictedAfter().orElseThrow()),
-                  impact.stranded() && !pod.spec().daemon()
-                      ? "; stranded, as no node would take it"
-                      : ""));
+          "    %s from %s, %s".formatted(pod, pod.node(), when)
+              + (lost ? "; stranded, as no node would take it" : ""));
     }
     if (!stranded.isEmpty()) {
       lines.add(
@@ -151,7 +146,6 @@ final class Preview {
   }
 
   private void budgets(List<LivePod> evicted) {
-
     for (Budget budget : cluster.budgets()) {
       Map<String, Long> byNode =
           evicted.stream()
@@ -163,15 +157,11 @@ final class Preview {
               .map(Map.Entry::getKey)
               .findFirst();
       if (!byNode.isEmpty()) {
-        lines.add(
-            "  "
-                + budget
-                + " allows "
-                + budget.allowed()
-                + " now"
-                + tooFull
-                    .map(node -> "; " + node + " alone would break it, so the run will halt there")
-                    .orElse(", and waves keep within it"));
+        String outlook =
+            tooFull.isEmpty()
+                ? ", and waves keep within it"
+                : "; " + tooFull.get() + " alone would break it, so the run will halt there";
+        lines.add("  " + budget + " allows " + budget.allowed() + " now" + outlook);
       }
     }
   }

@@ -24,13 +24,13 @@ import java.util.stream.Stream;
 /**
  * What one run is to do for one class.
  *
- * @param start the state to write first, in which no node changes sides yet
+ * @param start the state to write first. Writing it changes no node's revision
  * @param target the revision that nodes are to end on: the next one of {@code start}, or its
  *     current one
  * @param isFirst nothing readable is published
  */
 record Publication(Rollout start, Revision target, boolean isFirst, List<String> notes) {
-  /** To publish this class over what the cluster has. */
+  /** Plans to publish this class over what the cluster has. */
   static Publication of(MachineClass wanted, Optional<Rollout> live, List<NodeView> nodes)
       throws IOException {
     Revision goal = Revision.of(wanted);
@@ -38,14 +38,15 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     if (live.isEmpty()) {
       Revision base =
           Revision.of(
-              wanted.sync() == Sync.ALWAYS ? asNodesAre(goal.read(), nodes) : goal.read(), machine);
+              wanted.sync() == Sync.ALWAYS ? harmlessBase(goal.read(), nodes) : goal.read(),
+              machine);
       return new Publication(
           base.meansTheSameAs(goal) ? Rollout.of(goal) : Rollout.of(base).staging(goal, false),
           goal,
           true,
           List.of());
     }
-    return over(live.get(), goal, machine).remembering(live.get());
+    return over(live.get(), goal, machine).withDroppedTaints(live.get());
   }
 
   private static Publication over(Rollout old, Revision goal, MachinePart machine)
@@ -62,8 +63,8 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     // A ConfigMap without machine.yaml names no startup taint, yet the policy must allow it.
     Revision current = before.isPresent() ? old.current() : old.current().with(machine);
     if (current.meansTheSameAs(goal)) {
-      return new Publication(
-          old.with(current.standingFor(goal), old.next()), current.standingFor(goal), false, notes);
+      Revision same = current.standingFor(goal);
+      return new Publication(old.with(same, old.next()), same, false, notes);
     }
     Optional<Revision> resumed =
         old.next().filter(goal::meansTheSameAs).map(next -> next.standingFor(goal));
@@ -72,25 +73,23 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     }
     if (old.next().isPresent() && old.threshold() > 0) {
       throw new IOException(
-          "class "
-              + name
-              + " is part way to another revision, "
-              + old.next().get().id()
-              + "; first run publish --undo --class "
-              + name
-              + ", or publish that one to its end");
+          "class %s is part way to another revision, %s; first run publish --undo --class %s, or publish that one to its end"
+              .formatted(name, old.next().get().id(), name));
     }
     return new Publication(
         old.with(current, Optional.empty()).staging(goal, false), goal, false, notes);
   }
 
-  /** To go back. An undo that was cut short is finished, not turned round again. */
+  /**
+   * Plans an undo. If an earlier undo was interrupted, this finishes it rather than undoing the
+   * undo.
+   */
   static Publication undoing(String className, Optional<Rollout> live) throws IOException {
-    Rollout old =
-        live.orElseThrow(
-            () ->
-                new IOException(
-                    "class " + className + " is not published; check --class and --context"));
+    if (live.isEmpty()) {
+      throw new IOException(
+          "class " + className + " is not published; check --class and --context");
+    }
+    Rollout old = live.get();
     if (old.undo()) {
       return new Publication(
           old,
@@ -101,25 +100,25 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
               : List.of("class " + className + ": the last change is undone already"));
     }
     if (old.next().isPresent()) {
-      Revision current = alsoForMachinesOf(old.next().get(), old.current());
+      Revision current = withStartupTaintsOf(old.next().get(), old.current());
       return new Publication(old.with(current, old.next()), current, false, List.of())
-          .remembering(old);
+          .withDroppedTaints(old);
     }
-    Revision earlier =
-        alsoForMachinesOf(
-            old.current(),
-            old.previous()
-                .orElseThrow(
-                    () ->
-                        new IOException(
-                            "the cluster has no earlier revision of class "
-                                + className
-                                + "; publish its old file instead")));
-    return new Publication(old.staging(earlier, true), earlier, false, List.of()).remembering(old);
+    if (old.previous().isEmpty()) {
+      throw new IOException(
+          "the cluster has no earlier revision of class %s; publish its old file instead"
+              .formatted(className));
+    }
+    Revision earlier = withStartupTaintsOf(old.current(), old.previous().get());
+    return new Publication(old.staging(earlier, true), earlier, false, List.of())
+        .withDroppedTaints(old);
   }
 
-  /** Machines with older files will go on registering with the taints that this drops. */
-  private Publication remembering(Rollout old) {
+  /**
+   * Records the taints that this drops, because machines with older class files will go on
+   * registering with them.
+   */
+  private Publication withDroppedTaints(Rollout old) {
     return new Publication(start.remembering(old, target), target, isFirst, notes);
   }
 
@@ -132,7 +131,7 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     return start.next().filter(next -> next.id().equals(target.id())).isPresent();
   }
 
-  /** Whether any node has yet to change sides. */
+  /** Whether any node has yet to move to the target. */
   boolean isPending() {
     return isForward() || (start.next().isPresent() && start.threshold() > 0);
   }
@@ -142,7 +141,7 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     return isForward() ? start.current() : start.next().or(start::previous).orElse(target);
   }
 
-  /** Why someone must agree first. */
+  /** What this does that needs {@code --yes}, each as a clause. */
   List<String> dangers(List<NodeView> nodes) {
     Set<String> dangers = new LinkedHashSet<>(isPending() ? change().dangers(nodes) : List.of());
     if (isForward() && !start.undo()) {
@@ -165,16 +164,16 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
   /** Whether machines of this class follow it after their release. */
   boolean isFollowed() {
     return Stream.of(source(), target)
-        .anyMatch(
-            revision ->
-                revision.machinePart().filter(part -> part.sync() != Sync.ALWAYS).isEmpty());
+        .map(Revision::machinePart)
+        .anyMatch(part -> part.isEmpty() || part.get().sync() == Sync.ALWAYS);
   }
 
   /**
-   * A first publication may still evict from running nodes, or strip them. So it starts from a
-   * revision that does neither.
+   * The revision that a first publication starts from: the goal, but with the taints as the running
+   * nodes have them. It adds no NoExecute taint and drops no taint, so that those steps can go in
+   * waves.
    */
-  private static PublishedClass asNodesAre(PublishedClass goal, List<NodeView> nodes)
+  private static PublishedClass harmlessBase(PublishedClass goal, List<NodeView> nodes)
       throws IOException {
     Map<Taint.Slot, Taint> taints = new HashMap<>();
     for (Taint taint : goal.taints()) {
@@ -182,7 +181,8 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
       if (taint.effect() != Effect.NO_EXECUTE || lacking.isEmpty()) {
         taints.put(taint.slot(), taint);
       } else if (nodes.stream().anyMatch(node -> OwnedEntry.taintsOn(node).contains(taint))) {
-        // No one revision describes these nodes: it would strip some, or evict from all the others.
+        // Some nodes have the taint and some do not. A base without it would take it off the first,
+        // and a base with it would evict pods from all the others at once.
         throw new IOException(
             "class %s is not published, and of its nodes only %s lack its taint %s; drain them, add it with kubectl taint, and publish again"
                 .formatted(goal.name(), RolloutNodes.names(lacking), taint));
@@ -204,13 +204,16 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     return nodes.stream().filter(node -> !node.taints().contains(taint)).toList();
   }
 
-  /** Machines may have been made for the revision that is undone, and must still be released. */
-  private static Revision alsoForMachinesOf(Revision undone, Revision restored) {
-    return undone
-        .machinePart()
-        .map(
-            theirs ->
-                restored.with(restored.machinePart().orElse(theirs).withStartupTaintsOf(theirs)))
-        .orElse(restored);
+  /**
+   * Adds the undone revision's startup taints to the restored one. Machines may have been made with
+   * those, and their agents must still be allowed to remove them.
+   */
+  private static Revision withStartupTaintsOf(Revision undone, Revision restored) {
+    Optional<MachinePart> theirs = undone.machinePart();
+    if (theirs.isEmpty()) {
+      return restored;
+    }
+    return restored.with(
+        restored.machinePart().orElse(theirs.get()).withStartupTaintsOf(theirs.get()));
   }
 }

@@ -19,7 +19,7 @@ import java.util.Set;
 public final class Publisher {
   private final KubernetesClient client;
   private final ClusterReader cluster;
-  private final Installer installer;
+  private final PolicyInstaller installer;
   private final Pace pace;
   private final Progress progress;
   private final PrintWriter warnings;
@@ -38,7 +38,7 @@ public final class Publisher {
     this.progress = progress;
     this.warnings = warnings;
     cluster = new ClusterReader(client);
-    installer = new Installer(client, templates, progress);
+    installer = new PolicyInstaller(client, templates, progress);
   }
 
   /** Shows what publishing this class would do. */
@@ -63,7 +63,7 @@ public final class Publisher {
     show(store, Publication.undoing(className, store.read()), cluster.nodesOf(className));
   }
 
-  /** What someone must agree to before {@link #run}. */
+  /** What {@link #run} would do that needs {@code --yes}. */
   public List<String> dangers() {
     return dangers;
   }
@@ -83,7 +83,7 @@ public final class Publisher {
       throws IOException {
     Preview.of(cluster, new RolloutNodes(nodes, publication, publication.start(), pace))
         .forEach(progress::line);
-    for (Installer.Outdated each : installer.outdated(publication.start())) {
+    for (PolicyInstaller.Outdated each : installer.outdated(publication.start())) {
       if (objects.add(each.object().toString())) {
         progress.line(
             "  it " + (each.version().isPresent() ? "updates " : "creates ") + each.object());

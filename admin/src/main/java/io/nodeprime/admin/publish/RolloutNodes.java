@@ -11,26 +11,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A class's Nodes, sorted by what a rollout in this state can expect of them. */
+/** A class's Nodes, grouped by where each stands in a rollout that is in this state. */
 record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state, Pace pace) {
-  /** Those that are to change sides, in the order in which they do. */
-  List<NodeView> ahead() {
-    Map<String, Long> order = new HashMap<>();
-    nodes.forEach(
-        node ->
-            order.put(
-                node.name(), Rollout.position(node.name()) * (publication.isForward() ? 1 : -1)));
+  /** The nodes that no wave has reached yet, in rollout order. */
+  List<NodeView> remaining() {
+    Map<String, Long> position = new HashMap<>();
+    nodes.forEach(node -> position.put(node.name(), Rollout.position(node.name())));
+    Comparator<NodeView> order =
+        Comparator.comparing(node -> position.getOrDefault(node.name(), 0L));
     return nodes.stream()
-        .filter(node -> takesWaves(node) && !isMoved(node))
-        .sorted(Comparator.comparing(node -> order.getOrDefault(node.name(), 0L)))
+        .filter(node -> reportsRevision(node) && !isToldToChange(node))
+        .sorted(publication.isForward() ? order : order.reversed())
         .toList();
   }
 
   /** The nodes still to change, in rollout order, stopping after {@code count} that are up. */
-  List<NodeView> ahead(int count) {
+  List<NodeView> remaining(int count) {
     List<NodeView> first = new ArrayList<>();
     int left = count;
-    for (NodeView node : ahead()) {
+    for (NodeView node : remaining()) {
       if (left > 0) {
         first.add(node);
         left -= isUp(node) ? 1 : 0;
@@ -39,88 +38,85 @@ record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state
     return first;
   }
 
-  /** Those that a first publication reaches with no wave, since they have no revision yet. */
+  /**
+   * The nodes that report no revision, if this is a first publication. No wave can select them, so
+   * they change together.
+   */
   List<NodeView> allAtOnce() {
     return publication.isFirst() && publication.isFollowed() ? withoutRevision() : List.of();
   }
 
-  /** An agent notes a revision only under {@code sync: Always}, and once there is one. */
+  /**
+   * An agent reports a revision only under {@code sync: Always}, and only once the class is
+   * published.
+   */
   List<NodeView> withoutRevision() {
-    return nodes.stream().filter(node -> !takesWaves(node)).toList();
+    return nodes.stream().filter(node -> !reportsRevision(node)).toList();
   }
 
   List<NodeView> down() {
     return nodes.stream().filter(node -> !isUp(node)).toList();
   }
 
-  /** Those that have been told to change, are up, and do not show it yet. */
-  List<NodeView> behind() {
+  /** The nodes that are up and have been told to change, but have not changed yet. */
+  List<NodeView> lagging() {
     Change change = publication.change();
-    String id = publication.target().id();
     boolean told = state.next().isEmpty() && publication.isFirst() && publication.isFollowed();
     return nodes.stream()
         .filter(this::isUp)
         .filter(
             node ->
-                takesWaves(node)
-                    ? isMoved(node) && !node.annotation(Names.REVISION).equals(id)
+                reportsRevision(node)
+                    ? isToldToChange(node) && !hasChanged(node)
                     : told && hasAgent(node) && !change.shows(node))
         .toList();
   }
 
-  /** How many have been told to change, and are up or have done so. */
+  /** How many nodes have been told to change. One that is down counts only if it has changed. */
   int done() {
+    boolean allTold = state.next().isEmpty() && publication.isFirst();
     return (int)
         nodes.stream()
-            .filter(node -> isUp(node) || hasFollowed(node))
-            .filter(
-                node ->
-                    takesWaves(node)
-                        ? isMoved(node)
-                        : state.next().isEmpty() && publication.isFirst())
+            .filter(node -> isUp(node) || hasChanged(node))
+            .filter(node -> reportsRevision(node) ? isToldToChange(node) : allTold)
             .count();
   }
 
   /**
-   * The released nodes that have changed and whose kubelet says they are not Ready, or that are
-   * unhealthy after a change to their gates, if they are most of those that have changed. A machine
-   * that is off, whose Ready is Unknown, says nothing of the change.
+   * The failing nodes, if they are most of the released nodes that have changed; otherwise none.
+   *
+   * <p>A node is failing if its kubelet says that it is not Ready, or if the change is to its gates
+   * and it is unhealthy. A machine that is off has Ready=Unknown, which says nothing about the
+   * change.
    */
-  List<NodeView> broken() {
+  List<NodeView> unhealthy() {
     List<NodeView> changed =
         nodes.stream()
-            .filter(
-                node ->
-                    hasFollowed(node)
-                        && has(node, NodeCondition.READY, "True")
-                        && !pace.skipped().contains(node.name()))
+            .filter(node -> hasChanged(node) && node.hasCondition(NodeCondition.READY, "True"))
+            .filter(node -> !pace.skipped().contains(node.name()))
             .toList();
     boolean gatesChange = !publication.change().newlyWatched().isEmpty();
     List<NodeView> failing =
         changed.stream()
             .filter(
                 node ->
-                    has(node, "Ready", "False")
-                        || (gatesChange && has(node, NodeCondition.HEALTHY, "False")))
+                    node.hasCondition("Ready", "False")
+                        || (gatesChange && node.hasCondition(NodeCondition.HEALTHY, "False")))
             .toList();
     return failing.size() * 2 > changed.size() ? failing : List.of();
   }
 
-  private boolean hasFollowed(NodeView node) {
+  private boolean hasChanged(NodeView node) {
     return node.annotation(Names.REVISION).equals(publication.target().id());
   }
 
-  private static boolean has(NodeView node, String type, String status) {
-    NodeCondition condition = node.conditions().get(type);
-    return condition != null && condition.status().equals(status);
-  }
-
-  boolean isMoved(NodeView node) {
-    return takesWaves(node) && state.forNode(node.name()).id().equals(publication.target().id());
+  boolean isToldToChange(NodeView node) {
+    return reportsRevision(node)
+        && state.forNode(node.name()).id().equals(publication.target().id());
   }
 
   boolean isUp(NodeView node) {
-    return has(node, "Ready", "True") && !pace.skipped().contains(node.name());
+    return node.hasCondition("Ready", "True") && !pace.skipped().contains(node.name());
   }
 
   /** Whether an agent has ever reported on it. */
@@ -128,7 +124,7 @@ record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state
     return node.conditions().containsKey(NodeCondition.READY);
   }
 
-  static boolean takesWaves(NodeView node) {
+  static boolean reportsRevision(NodeView node) {
     return !node.annotation(Names.REVISION).isEmpty();
   }
 

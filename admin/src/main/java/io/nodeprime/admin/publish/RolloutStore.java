@@ -16,8 +16,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One class's ConfigMap. Each write is for the version last seen, so of two publishers only one
- * gets on.
+ * One class's ConfigMap. Each write names the version last seen, so if two runs publish at once,
+ * one of them fails.
  */
 final class RolloutStore {
   private final KubernetesClient client;

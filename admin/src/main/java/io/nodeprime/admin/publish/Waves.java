@@ -1,6 +1,7 @@
 package io.nodeprime.admin.publish;
 
 import io.nodeprime.admin.cluster.ClusterReader;
+import io.nodeprime.admin.publish.EvictionAllowance.Shortfall;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.node.NodeCondition;
@@ -14,19 +15,19 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Takes one class's nodes to their target. It remembers nothing that the ConfigMap and the Nodes do
- * not show, so it can be killed at any point.
+ * Rolls one class out, wave by wave. All its state is in the ConfigMap and on the Nodes, so it can
+ * be killed at any point and run again.
  */
 final class Waves {
   /** A budget looks too small for a moment between the loss of a pod and its replacement. */
-  private static final Duration HOPELESS_AFTER = Duration.ofSeconds(5);
+  private static final Duration TOO_SMALL_GRACE = Duration.ofSeconds(5);
 
   /** With more nodes than this to wait for, one list is cheaper than a read of each. */
   private static final int FEW = 20;
 
   private final ClusterReader cluster;
   private final RolloutStore store;
-  private final Installer installer;
+  private final PolicyInstaller installer;
   private final Publication publication;
   private final Pace pace;
   private final Progress progress;
@@ -35,7 +36,7 @@ final class Waves {
   Waves(
       ClusterReader cluster,
       RolloutStore store,
-      Installer installer,
+      PolicyInstaller installer,
       Publication publication,
       Pace pace) {
     this.cluster = cluster;
@@ -50,202 +51,181 @@ final class Waves {
   /** Throws an IOException if it has to halt. */
   void run() throws IOException, InterruptedException {
     installer.makeNamespace();
-    // This claims the class, so a rival run stops before it has touched the policy.
+    // Write the ConfigMap first: if two runs race, the loser stops here, before it touches the
+    // policy.
     store.write(state);
     installer.install(state, store);
     if (publication.isFirst() && publication.isForward()) {
       awaitFirstReports();
     }
-    RolloutNodes rolloutNodes = awaitFollowers();
+    RolloutNodes pool = awaitWave();
     for (boolean first = true; state.next().isPresent(); first = false) {
-      int all = rolloutNodes.nodes().size();
-      if (!pace.finishes(all)
-          && rolloutNodes.ahead(pace.room(all, rolloutNodes.done())).isEmpty()) {
-        requireHealth(rolloutNodes);
-        progress.line(
-            summary(rolloutNodes) + "; run it again with a larger --to, or none, to go on");
+      int all = pool.nodes().size();
+      if (!pace.finishes(all) && pool.remaining(pace.room(all, pool.done())).isEmpty()) {
+        requireHealth(pool);
+        progress.line(summary(pool) + "; run it again with a larger --to, or none, to go on");
         return;
       }
       if (!first
           && !pace.pause().isZero()
-          && !(rolloutNodes.ahead().isEmpty() && rolloutNodes.allAtOnce().isEmpty())) {
-        progress.status(rolloutNodes.done(), all, "pausing for " + Durations.format(pace.pause()));
+          && !(pool.remaining().isEmpty() && pool.allAtOnce().isEmpty())) {
+        progress.status(pool.done(), all, "pausing for " + Durations.format(pace.pause()));
         Thread.sleep(pace.pause().toMillis());
-        rolloutNodes = awaitFollowers();
+        pool = awaitWave();
       }
-      state = nextState(rolloutNodes);
+      state = nextState(pool);
       store.write(state);
       if (state.next().isEmpty()) {
         installer.install(state, store);
       }
-      rolloutNodes = awaitFollowers();
+      pool = awaitWave();
     }
-    progress.line(summary(rolloutNodes));
+    progress.line(summary(pool));
   }
 
-  /** The state after the next wave, as large as the budgets allow. */
+  /** The state after the next wave. Waits until the budgets have room for at least one node. */
   private Rollout nextState(RolloutNodes first) throws IOException, InterruptedException {
     Countdown recovery = new Countdown(pace.recovery());
-    Optional<Countdown> hope = Optional.empty();
-    for (RolloutNodes rolloutNodes = first; ; rolloutNodes = count()) {
-      requireHealth(rolloutNodes);
-      EvictionAllowance allowance = new EvictionAllowance(cluster, rolloutNodes);
-      List<NodeView> wave =
-          rolloutNodes.ahead(pace.waveSize(rolloutNodes.nodes().size(), rolloutNodes.done()));
-      if (wave.isEmpty() && !pace.finishes(rolloutNodes.nodes().size())) {
+    Optional<Countdown> grace = Optional.empty();
+    for (RolloutNodes pool = first; ; pool = listNodes()) {
+      requireHealth(pool);
+      EvictionAllowance allowance = new EvictionAllowance(cluster, pool);
+      List<NodeView> wave = pool.remaining(pace.waveSize(pool.nodes().size(), pool.done()));
+      if (wave.isEmpty() && !pace.finishes(pool.nodes().size())) {
         return state;
       }
-      List<NodeView> blocked =
-          wave.isEmpty() && publication.isForward() ? rolloutNodes.allAtOnce() : List.of();
-      Optional<EvictionAllowance.Shortfall> shortfall = allowance.take(blocked);
-      Rollout next =
-          wave.isEmpty() && shortfall.isEmpty()
-              ? (publication.isForward() ? state.finished() : state.abandoned())
-              : state;
-      for (int i = 0; i < wave.size() && shortfall.isEmpty(); i++) {
-        blocked = List.of(wave.get(i));
-        shortfall = allowance.take(blocked);
-        next =
-            shortfall.isPresent()
-                ? next
-                : state.at(
-                    Rollout.position(wave.get(i).name()) + (publication.isForward() ? 1 : 0));
+      // The last step, which ends the rollout, also changes the nodes that no wave can select.
+      boolean last = wave.isEmpty();
+      List<NodeView> rest = publication.isForward() ? pool.allAtOnce() : List.of();
+      List<NodeView> step = last ? rest : wave.subList(0, 1);
+      Optional<Shortfall> shortfall = allowance.take(step);
+      if (shortfall.isEmpty()) {
+        return last ? ended() : afterWave(wave, allowance);
       }
-      if (!next.equals(state)) {
-        return next;
-      }
-      EvictionAllowance.Shortfall lack = shortfall.orElseThrow();
-      progress.status(
-          rolloutNodes.done(), rolloutNodes.nodes().size(), "waiting for " + lack.budget());
-      hope =
-          lack.hopeless()
-              ? hope.or(() -> Optional.of(new Countdown(HOPELESS_AFTER)))
+      progress.status(pool.done(), pool.nodes().size(), "waiting for " + shortfall.get().budget());
+      grace =
+          shortfall.get().budgetTooSmall()
+              ? grace.or(() -> Optional.of(new Countdown(TOO_SMALL_GRACE)))
               : Optional.empty();
-      if (!hope.orElse(recovery).tick()) {
-        throw halt(explain(lack, blocked, wave.isEmpty()));
+      if (!grace.orElse(recovery).tick()) {
+        throw halt(explain(shortfall.get(), step, last));
       }
       store.requireUnchanged();
     }
   }
 
-  /** An undo is the cure, so it goes on. */
-  private void requireHealth(RolloutNodes rolloutNodes) throws IOException {
-    if (publication.isForward() && !state.undo() && !rolloutNodes.broken().isEmpty()) {
+  private Rollout ended() {
+    return publication.isForward() ? state.finished() : state.abandoned();
+  }
+
+  /** Moves the threshold past the wave's first node, and as many more as the budgets allow. */
+  private Rollout afterWave(List<NodeView> wave, EvictionAllowance allowance) {
+    int size = 1;
+    while (size < wave.size() && allowance.take(List.of(wave.get(size))).isEmpty()) {
+      size++;
+    }
+    return state.at(
+        Rollout.position(wave.get(size - 1).name()) + (publication.isForward() ? 1 : 0));
+  }
+
+  /**
+   * Halts if most changed nodes are unhealthy. An undo goes on, since it is the way to mend them.
+   */
+  private void requireHealth(RolloutNodes pool) throws IOException {
+    if (publication.isForward() && !state.undo() && !pool.unhealthy().isEmpty()) {
       throw halt(
           "most of the nodes that have changed are unhealthy or not Ready: "
-              + RolloutNodes.names(rolloutNodes.broken())
+              + RolloutNodes.names(pool.unhealthy())
               + "; see whether the change is the cause, or pass them over with --skip");
     }
   }
 
-  private String explain(EvictionAllowance.Shortfall lack, List<NodeView> nodes, boolean together) {
+  private String explain(Shortfall shortfall, List<NodeView> nodes, boolean together) {
     String loss =
-        "changing "
-            + RolloutNodes.names(nodes)
-            + " would evict "
-            + Wording.count((int) lack.pods(), "pod")
-            + " of "
-            + lack.budget();
-    if (!lack.hopeless()) {
-      return loss
-          + ", which has had no room for "
-          + Durations.format(pace.recovery())
-          + "; see why its pods are not ready, or raise --recovery";
+        "changing %s would evict %s of %s"
+            .formatted(
+                RolloutNodes.names(nodes),
+                Wording.count((int) shortfall.pods(), "pod"),
+                shortfall.budget());
+    if (!shortfall.budgetTooSmall()) {
+      return "%s, which has had no room for %s; see why its pods are not ready, or raise --recovery"
+          .formatted(loss, Durations.format(pace.recovery()));
     }
-    return loss
-        + ", which allows "
-        + lack.budget().capacity()
-        + " at most; "
-        + (together
+    String fix =
+        together
             ? "these can only change together, so start their agents, or drain them"
-            : "drain that node, or loosen the budget");
+            : "drain that node, or loosen the budget";
+    return "%s, which allows %s at most; %s".formatted(loss, shortfall.budget().capacity(), fix);
   }
 
   /** Waits until every node that has been told to change shows it, or is down. */
-  private RolloutNodes awaitFollowers() throws IOException, InterruptedException {
+  private RolloutNodes awaitWave() throws IOException, InterruptedException {
     Countdown limit = new Countdown(pace.timeout());
-    RolloutNodes rolloutNodes = count();
-    for (List<NodeView> behind = rolloutNodes.behind();
-        !behind.isEmpty();
-        behind = rolloutNodes.behind()) {
+    RolloutNodes pool = listNodes();
+    for (List<NodeView> lagging = pool.lagging(); !lagging.isEmpty(); lagging = pool.lagging()) {
       progress.status(
-          rolloutNodes.done() - behind.size(),
-          rolloutNodes.nodes().size(),
-          "waiting for " + Wording.count(behind.size(), "node"));
+          pool.done() - lagging.size(),
+          pool.nodes().size(),
+          "waiting for " + Wording.count(lagging.size(), "node"));
       if (!limit.tick()) {
-        NodeCondition said = behind.get(0).conditions().get(NodeCondition.READY);
+        NodeCondition said = lagging.get(0).conditions().get(NodeCondition.READY);
+        String quote = said == null ? "" : " (its agent last said: " + said.message() + ")";
         throw halt(
-            RolloutNodes.names(behind)
-                + " did not follow within "
-                + Durations.format(pace.timeout())
-                + (said == null ? "" : " (its agent last said: " + said.message() + ")")
-                + "; run 'nodeprime status' there, or pass it over with --skip");
+            "%s did not follow within %s%s; run 'nodeprime status' there, or pass it over with --skip"
+                .formatted(RolloutNodes.names(lagging), Durations.format(pace.timeout()), quote));
       }
       store.requireUnchanged();
-      rolloutNodes = behind.size() > FEW ? count() : reread(rolloutNodes, behind);
+      pool = lagging.size() > FEW ? listNodes() : reread(pool, lagging);
     }
-    return rolloutNodes;
+    return pool;
   }
 
   /**
-   * Agents note a revision only once there is one. Without that note they would all change at the
-   * end.
+   * Waits, on a first publication, for the agents to report a revision. They do so only once the
+   * class is published, and a node that reports none cannot be put in a wave: it would change with
+   * all the others at the end.
    */
   private void awaitFirstReports() throws InterruptedException {
     Countdown limit = new Countdown(pace.timeout());
-    for (RolloutNodes rolloutNodes = count();
-        rolloutNodes.allAtOnce().stream()
-                .filter(RolloutNodes::hasAgent)
-                .anyMatch(rolloutNodes::isUp)
+    for (RolloutNodes pool = listNodes();
+        pool.allAtOnce().stream().filter(RolloutNodes::hasAgent).anyMatch(pool::isUp)
             && limit.tick();
-        rolloutNodes = count()) {
-      progress.status(0, rolloutNodes.nodes().size(), "waiting for the agents to find the class");
+        pool = listNodes()) {
+      progress.status(0, pool.nodes().size(), "waiting for the agents to find the class");
     }
   }
 
-  private RolloutNodes count() {
+  private RolloutNodes listNodes() {
     return new RolloutNodes(cluster.nodesOf(publication.className()), publication, state, pace);
   }
 
-  private RolloutNodes reread(RolloutNodes rolloutNodes, List<NodeView> some) {
-    List<NodeView> nodes = new ArrayList<>(rolloutNodes.nodes());
+  private RolloutNodes reread(RolloutNodes pool, List<NodeView> some) {
+    List<NodeView> nodes = new ArrayList<>(pool.nodes());
     nodes.removeAll(some);
-    some.forEach(
-        node ->
-            cluster
-                .node(node.name())
-                .filter(
-                    found ->
-                        publication
-                            .className()
-                            .equals(found.labels().get(MachineClass.CLASS_LABEL)))
-                .ifPresent(nodes::add));
+    for (NodeView node : some) {
+      cluster.node(node.name()).filter(this::isInClass).ifPresent(nodes::add);
+    }
     return new RolloutNodes(nodes, publication, state, pace);
   }
 
-  private String summary(RolloutNodes rolloutNodes) {
+  private boolean isInClass(NodeView node) {
+    return publication.className().equals(node.labels().get(MachineClass.CLASS_LABEL));
+  }
+
+  private String summary(RolloutNodes pool) {
+    String name = publication.className();
     String id = publication.target().id();
     if (!publication.isFollowed()) {
-      return "class " + publication.className() + ": revision " + id + " is for new nodes";
+      return "class " + name + ": revision " + id + " is for new nodes";
     }
-    return "class "
-        + publication.className()
-        + ": "
-        + rolloutNodes.done()
-        + " of "
-        + Wording.count(rolloutNodes.nodes().size(), "node")
-        + " on revision "
-        + id
-        + (rolloutNodes.down().isEmpty()
-            ? ""
-            : "; down or skipped: " + RolloutNodes.names(rolloutNodes.down()));
+    return "class %s: %s of %s on revision %s"
+            .formatted(name, pool.done(), Wording.count(pool.nodes().size(), "node"), id)
+        + (pool.down().isEmpty() ? "" : "; down or skipped: " + RolloutNodes.names(pool.down()));
   }
 
   private IOException halt(String why) {
     return new IOException(
-        "halted: "
-            + why
-            + ". Then run publish again, or go back with: nodeprime publish --undo --class "
-            + publication.className());
+        "halted: %s. Then run publish again, or go back with: nodeprime publish --undo --class %s"
+            .formatted(why, publication.className()));
   }
 }

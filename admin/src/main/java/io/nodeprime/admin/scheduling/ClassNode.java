@@ -2,6 +2,7 @@ package io.nodeprime.admin.scheduling;
 
 import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
 import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
 import io.nodeprime.model.NodeTemplate;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.model.SharingPool;
@@ -16,13 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
- * Any node of one class, as the scheduler sees it.
+ * A node as the scheduler sees it: any node of one class, or one real Node.
  *
  * @param complete it has no labels but these, as it is one real Node
- * @param pools if NodePools share the class, a released node of each. This node then has only what
- *     is true of them all
+ * @param pools if several NodePools share the class, a released node of each. This node then has
+ *     only what is true of them all
  */
 public record ClassNode(
     MachineClass machineClass,
@@ -32,27 +34,80 @@ public record ClassNode(
     List<ClassNode> pools) {
   private static final MachineClass BLANK = MachineClass.blank("");
 
+  /**
+   * A label or taint that the user says nodes have at run time.
+   *
+   * @param className the one class that this is about; empty for all
+   */
+  public record NodeFact(Optional<String> className, UnaryOperator<ClassNode> change) {
+    /** Says that the classes were read with real instance data, so no value is a stand-in. */
+    public static NodeFact instanceData() {
+      return new NodeFact(Optional.empty(), ClassNode::withValuesAsRead);
+    }
+
+    /**
+     * Reads {@code [CLASS:]KEY=VALUE}, {@code [CLASS:]KEY-} for a label that is absent, or {@code
+     * [CLASS:]KEY} for one that may be there with any value.
+     *
+     * @throws IllegalArgumentException with a message fit for users
+     */
+    public static NodeFact label(String text) {
+      int equals = text.indexOf('=');
+      String head = equals < 0 ? text : text.substring(0, equals);
+      int colon = head.indexOf(':');
+      boolean absent = equals < 0 && head.endsWith("-");
+      String key = head.substring(colon + 1, head.length() - (absent ? 1 : 0));
+      String value = equals < 0 ? "" : text.substring(equals + 1);
+      Optional<String> problem = Names.keyProblem(key).or(() -> Names.valueProblem(value));
+      if (problem.isPresent()) {
+        throw new IllegalArgumentException(problem.get());
+      }
+      NodeLabel label =
+          equals >= 0 ? NodeLabel.of(value) : absent ? NodeLabel.ABSENT : NodeLabel.UNKNOWN;
+      return new NodeFact(before(text, colon), node -> node.withLabel(key, label));
+    }
+
+    /**
+     * Reads {@code [CLASS:]KEY[=VALUE]:EFFECT}.
+     *
+     * @throws IllegalArgumentException with a message fit for users
+     */
+    public static NodeFact taint(String text) {
+      int colon = text.indexOf(':') == text.lastIndexOf(':') ? -1 : text.indexOf(':');
+      NodeTaint taint = NodeTaint.of(Taint.parse(text.substring(colon + 1)));
+      return new NodeFact(before(text, colon), node -> node.withTaint(taint));
+    }
+
+    ClassNode applyTo(ClassNode node) {
+      return className.orElse(node.name()).equals(node.name()) ? change.apply(node) : node;
+    }
+
+    private static Optional<String> before(String text, int colon) {
+      return colon < 0 ? Optional.empty() : Optional.of(text.substring(0, colon));
+    }
+  }
+
   /** One real Node. */
-  public static ClassNode live(Map<String, String> labels, List<NodeTaint> taints) {
+  public static ClassNode live(Map<String, String> labels, List<Taint> taints) {
     Map<String, NodeLabel> known = new HashMap<>();
     labels.forEach((key, value) -> known.put(key, NodeLabel.of(value)));
-    return new ClassNode(BLANK, known, taints, true, List.of());
+    return new ClassNode(
+        BLANK, known, taints.stream().map(NodeTaint::of).toList(), true, List.of());
+  }
+
+  /** A node of which only the taints matter. */
+  static ClassNode withOnly(List<NodeTaint> taints) {
+    return new ClassNode(BLANK, Map.of(), taints, true, List.of());
   }
 
   /**
    * One real Node without the taints that come and go, which say nothing of where a pod can live.
    */
   public static ClassNode settled(Map<String, String> labels, List<Taint> taints) {
-    return live(
-        labels,
-        taints.stream()
-            .filter(
-                taint ->
-                    !WellKnown.isTemporaryTaint(taint.key())
-                        && !taint.equals(Startup.DEFAULT_TAINT)
-                        && !taint.equals(Startup.UNHEALTHY_TAINT))
-            .map(NodeTaint::of)
-            .toList());
+    List<Taint> lasting = new ArrayList<>(taints);
+    lasting.removeIf(taint -> WellKnown.isTemporaryTaint(taint.key()));
+    lasting.removeAll(List.of(Startup.DEFAULT_TAINT, Startup.UNHEALTHY_TAINT));
+    return live(labels, lasting);
   }
 
   /** A released node. A --label or --taint for one class overrides one given for all classes. */
@@ -79,7 +134,8 @@ public record ClassNode(
     Map<String, NodeLabel> labels = new HashMap<>();
     Provenance provenance = machineClass.provenance();
     for (Map.Entry<String, Optional<String>> label : provenance.ownerLabels().entrySet()) {
-      if (label.getValue().isPresent() || RuntimeLabels.of(label.getKey()).present() == Truth.NO) {
+      if (label.getValue().isPresent()
+          || NodeLabel.unlisted(label.getKey()).present() == Truth.NO) {
         labels.put(label.getKey(), label.getValue().map(NodeLabel::of).orElse(NodeLabel.UNKNOWN));
       }
     }
@@ -116,7 +172,8 @@ public record ClassNode(
   }
 
   /**
-   * This released node while it waited, when a label that a gate waits for may have been missing.
+   * This node as it was before its release: with its startup taints, and perhaps without the labels
+   * that its gates wait for.
    */
   public ClassNode waiting() {
     ClassNode node = with(machineClass.startupTaints());
@@ -129,8 +186,8 @@ public record ClassNode(
   }
 
   /**
-   * A node that was released as {@code old} and now has this class. Initial labels and those that
-   * gates wait for belong to a node's start, so on this one they are as they were.
+   * A node that was released as {@code old} and now has this class. Initial labels, and those that
+   * gates wait for, are set only as a node starts, so it keeps the old ones.
    */
   public ClassNode runningSince(ClassNode old) {
     Set<String> keys = new HashSet<>();
@@ -151,8 +208,8 @@ public record ClassNode(
   }
 
   NodeLabel label(String key) {
-    NodeLabel known = labels.getOrDefault(key, labels.get(RuntimeLabels.currentName(key)));
-    return known != null ? known : complete ? NodeLabel.ABSENT : RuntimeLabels.of(key);
+    NodeLabel known = labels.getOrDefault(key, labels.get(NodeLabel.currentName(key)));
+    return known != null ? known : complete ? NodeLabel.ABSENT : NodeLabel.unlisted(key);
   }
 
   public Truth meets(Requirement requirement) {
@@ -160,7 +217,7 @@ public record ClassNode(
   }
 
   /**
-   * Whether it may take a pod on the node to give it this label. So it is for a label of hardware
+   * Whether this label may be written by a pod on the node. That is so for the labels of hardware
    * discovery, and for one that the user says may be there and whose source we do not know.
    */
   public boolean getsFromAPod(String key) {
@@ -168,8 +225,8 @@ public record ClassNode(
         || machineClass.provenance().ownerLabels().containsKey(key)) {
       return false;
     }
-    return RuntimeLabels.isDiscovered(key)
-        || (label(key).present() == Truth.MAYBE && RuntimeLabels.of(key).present() == Truth.NO);
+    return NodeLabel.isDiscovered(key)
+        || (label(key).present() == Truth.MAYBE && NodeLabel.unlisted(key).present() == Truth.NO);
   }
 
   /** This node before it has got these labels. */
@@ -190,7 +247,7 @@ public record ClassNode(
     return node;
   }
 
-  ClassNode withValuesAsRead() {
+  private ClassNode withValuesAsRead() {
     ClassNode node = this;
     Map<String, String> read = machineClass.allLabels();
     read.keySet().removeAll(new GateLabels(machineClass).keys());
@@ -204,7 +261,7 @@ public record ClassNode(
   }
 
   /** Cannot override a value that the class sets, or --label could hide a change to the class. */
-  ClassNode withLabel(String key, NodeLabel label) {
+  private ClassNode withLabel(String key, NodeLabel label) {
     if (key.equals(MachineClass.CLASS_LABEL)
         || (machineClass.labels().containsKey(key)
             && !machineClass.provenance().isPerInstance(Provenance.Entry.label(key)))) {

@@ -53,7 +53,6 @@ public record LabelSelector(List<Requirement> requirements) {
 
   /** One condition on a label, as node affinity and label selectors write it. */
   public record Requirement(String key, Operator operator, List<String> values) {
-
     public Requirement {
       values = List.copyOf(values);
     }

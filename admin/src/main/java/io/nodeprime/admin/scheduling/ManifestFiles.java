@@ -1,6 +1,7 @@
 package io.nodeprime.admin.scheduling;
 
 import io.nodeprime.document.DocumentStream;
+import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.host.IoErrors;
 import io.nodeprime.problem.BadInputException;
@@ -13,6 +14,8 @@ import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -22,6 +25,9 @@ import java.util.stream.Stream;
 /** Finds and opens the manifests in some files, directory trees and standard input. */
 final class ManifestFiles {
   private static final Path STDIN = Path.of("-");
+
+  private static final List<String> PATCHES =
+      List.of("patches", "patchesStrategicMerge", "patchesJson6902");
 
   /**
    * One file.
@@ -58,7 +64,7 @@ final class ManifestFiles {
     for (Path path : paths) {
       if (!path.equals(STDIN) && Files.isDirectory(path)) {
         List<Path> tree = below(path);
-        Set<Path> patches = Kustomizations.patchFiles(tree);
+        Set<Path> patches = patchFiles(tree);
         tree.stream()
             .filter(file -> !exclusions.names(path, file) && !patches.contains(file.normalize()))
             .forEach(files::add);
@@ -97,5 +103,39 @@ final class ManifestFiles {
             + (failure instanceof FileSystemLoopException ? ": the links form a loop" : "");
     return new BadInputException(
         Location.of(directory.toString()), "", "cannot read " + what + "; name the files instead");
+  }
+
+  static boolean isKustomizationWithPatches(Path file, Value document) {
+    return isKustomization(file) && PATCHES.stream().anyMatch(key -> !document.list(key).isEmpty());
+  }
+
+  /**
+   * The files that the kustomizations among these name as patches, with normalized paths. We do not
+   * apply patches, and a patch is not a whole workload.
+   */
+  private static Set<Path> patchFiles(Collection<Path> files) {
+    Set<Path> patches = new HashSet<>();
+    for (Path file : files.stream().filter(ManifestFiles::isKustomization).toList()) {
+      for (Value document : readKustomization(file)) {
+        PATCHES.stream()
+            .flatMap(key -> document.list(key).stream())
+            .map(patch -> patch.textAt("path").orElse(patch.string()))
+            .filter(path -> path.matches("\\P{Cntrl}+"))
+            .forEach(path -> patches.add(file.resolveSibling(path).normalize()));
+      }
+    }
+    return patches;
+  }
+
+  private static boolean isKustomization(Path file) {
+    return String.valueOf(file.getFileName()).matches("kustomization\\.ya?ml");
+  }
+
+  private static List<Value> readKustomization(Path file) {
+    try {
+      return YamlReader.read(file);
+    } catch (BadInputException reportedWhenItsTurnComes) {
+      return List.of();
+    }
   }
 }

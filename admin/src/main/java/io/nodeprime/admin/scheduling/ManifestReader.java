@@ -1,5 +1,7 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.Admission.RuntimeClass;
+import io.nodeprime.admin.scheduling.Workload.ObjectName;
 import io.nodeprime.document.DocumentStream;
 import io.nodeprime.document.DocumentStream.TooLargeException;
 import io.nodeprime.document.Field;
@@ -15,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * Picks the workloads, Nodes and RuntimeClasses out of manifests. Whatever else may make pods draws
@@ -24,13 +27,25 @@ public final class ManifestReader implements DocumentStream.Receiver {
   private static final String LIST = "List";
   private static final int MAX_WARNINGS = 50;
 
+  /** The start of a placeholder of Helm, Jinja and their like. */
+  private static final String TEMPLATE_TAG = "\\{\\{|\\{%|<%|%\\{";
+
+  private static final Pattern PLACEHOLDER = Pattern.compile(TEMPLATE_TAG + "|\\$[{(A-Z_]");
+
+  /**
+   * Placeholders that can make a file invalid YAML. A {@code $VARIABLE} does so only on a line of
+   * its own, or inside brackets.
+   */
+  private static final Pattern BREAKS_YAML =
+      Pattern.compile("(?m)" + TEMPLATE_TAG + "|^ *+\\$[{A-Z_]|[\\[{][^\\n\"'\\[{$]{0,200}+\\$\\{");
+
   private final ManifestFiles.File file;
   private final Exclusions exclusions;
-  private final InventoryBuilder found;
+  private final Inventory.Builder found;
   private final Problems problems;
 
   private ManifestReader(
-      ManifestFiles.File file, Exclusions exclusions, InventoryBuilder found, Problems problems) {
+      ManifestFiles.File file, Exclusions exclusions, Inventory.Builder found, Problems problems) {
     this.file = file;
     this.exclusions = exclusions;
     this.found = found;
@@ -43,7 +58,7 @@ public final class ManifestReader implements DocumentStream.Receiver {
    * @throws BadInputException if there is no workload, as when a command before a pipe has failed
    */
   public static Inventory read(List<Path> paths, Exclusions exclusions, Problems problems) {
-    InventoryBuilder found = new InventoryBuilder();
+    Inventory.Builder found = new Inventory.Builder();
     try {
       for (ManifestFiles.File file : ManifestFiles.list(paths, exclusions)) {
         file.read(problems, new ManifestReader(file, exclusions, found, problems));
@@ -78,8 +93,9 @@ public final class ManifestReader implements DocumentStream.Receiver {
   }
 
   /**
-   * The items of a PodList and its like have no kind of their own, and the list's may come last.
-   * Pods and Nodes, of which there are many, are then known by their shape. Others wait for it.
+   * Takes a list item as it streams past, if its kind is known by then. The items of a PodList have
+   * no kind of their own, and the list may give its kind last. Pods and Nodes, of which there are
+   * many, are then recognised by their fields. Other items stay in the list until it has been read.
    */
   @Override
   public boolean item(Value item, String path, String listKind) {
@@ -102,7 +118,7 @@ public final class ManifestReader implements DocumentStream.Receiver {
         && document.at("items") instanceof Value.Sequence) {
       root.error(
           "this list has no kind, which kubectl writes last; it is cut off, so fetch it again");
-    } else if (Kustomizations.changesObjects(file.path(), document)) {
+    } else if (ManifestFiles.isKustomizationWithPatches(file.path(), document)) {
       found.unchecked(
           Problem.warning(
               document.location(),
@@ -114,12 +130,13 @@ public final class ManifestReader implements DocumentStream.Receiver {
   }
 
   /**
-   * A repository holds templates, and YAML for other programs. A file that the user named, or a
-   * manifest that is plainly broken, is still an error.
+   * A repository also holds templates, and YAML for other programs, so an unreadable file in a
+   * directory is only a warning. It is an error if the user named the file, or if it is plainly a
+   * broken manifest.
    */
   @Override
   public void unreadable(BadInputException failure, String text) {
-    boolean template = TemplateMarks.mayBreakYaml(text);
+    boolean template = BREAKS_YAML.matcher(text).find();
     boolean manifest = text.contains("apiVersion") || text.contains("containers");
     Problem first = failure.problems().get(0);
     if (!file.inTree() || (manifest && !template)) {
@@ -173,7 +190,7 @@ public final class ManifestReader implements DocumentStream.Receiver {
       workload(object, known.get());
     } else if (node instanceof Value.Sequence) {
       object.items().stream()
-          .filter(item -> isObject(item.node(), "") || PodTemplates.occurIn(item.node()))
+          .filter(item -> isObject(item.node(), "") || WorkloadReader.holdsPodTemplate(item.node()))
           .forEach(item -> object(item, ""));
     } else if (kind.endsWith(LIST) && node.has("items")) {
       items(object.get("items"), itemKind(kind));
@@ -186,7 +203,7 @@ public final class ManifestReader implements DocumentStream.Receiver {
         && (apiVersion.isEmpty() || apiVersion.startsWith("node.k8s.io/"))) {
       unlessTemplate(object, RuntimeClass::read)
           .ifPresent(read -> found.runtimeClass(node.location(), read));
-    } else if (PodTemplates.occurIn(node) && !isIgnored(object, kind, object)) {
+    } else if (WorkloadReader.holdsPodTemplate(node) && !isIgnored(object, kind, object)) {
       String message =
           "this %s makes pods but is not a kind that can be checked; give one of its Pods in its place"
               .formatted(kind.isEmpty() ? "object" : kind);
@@ -194,7 +211,7 @@ public final class ManifestReader implements DocumentStream.Receiver {
     }
   }
 
-  /** Those that were taken as they streamed past are null here. */
+  /** Items that {@link #item} has already taken are null here. */
   private void items(Field list, String impliedKind) {
     list.items().stream().filter(Field::isPresent).forEach(item -> object(item, impliedKind));
   }
@@ -221,21 +238,24 @@ public final class ManifestReader implements DocumentStream.Receiver {
     }
   }
 
-  /** A patch for Kustomize may well have none. One that is misplaced hides a workload. */
+  /**
+   * A Kustomize patch may well have no pod spec, so that is only a warning. A pod spec at the wrong
+   * depth means a workload that goes unchecked.
+   */
   private void noPodSpec(Field object, Field spec, WorkloadKind kind) {
     Problem warning =
         Problem.warning(
             spec.keyLocation(),
             spec.path(),
             "missing, so this " + kind + " is left out; give the whole object, not a patch");
-    if (PodTemplates.occurIn(object.node())) {
+    if (WorkloadReader.holdsPodTemplate(object.node())) {
       found.unchecked(warning);
     } else {
       problems.add(warning);
     }
   }
 
-  /** Also notes the object if it is. */
+  /** Whether the user has excluded the object. If so, it is recorded as ignored. */
   private boolean isIgnored(Field object, String kind, Field podTemplate) {
     ObjectName id = WorkloadReader.id(object.node(), kind);
     boolean ignored =
@@ -249,15 +269,28 @@ public final class ManifestReader implements DocumentStream.Receiver {
     return ignored;
   }
 
-  /** A template may be valid YAML, with a placeholder where we need the value. */
+  /**
+   * Reads the object, unless it is a template. A template may be valid YAML, with a placeholder
+   * where we need a value.
+   */
   private <T> Optional<T> unlessTemplate(Field object, Function<Field, T> reader) {
     Problems own = new Problems();
     T read = reader.apply(object.reportingTo(own));
     Optional<Problem> placeholder =
         own.list().stream()
-            .filter(problem -> file.inTree() && TemplateMarks.cause(problem, object.node()))
+            .filter(problem -> file.inTree() && isAboutPlaceholder(problem, object.node()))
             .findFirst();
     placeholder.ifPresentOrElse(this::unfilled, () -> problems.addAll(own.list()));
     return placeholder.isPresent() ? Optional.empty() : Optional.of(read);
+  }
+
+  /** Whether the error is about a key or value of this object that holds a placeholder. */
+  private static boolean isAboutPlaceholder(Problem error, Value object) {
+    return object
+        .find(
+            scalar ->
+                scalar.location().equals(error.location())
+                    && PLACEHOLDER.matcher(scalar.text()).find())
+        .isPresent();
   }
 }

@@ -1,9 +1,10 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.Placement.Reason;
+import io.nodeprime.admin.scheduling.Placement.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -30,8 +31,7 @@ public record NodeChange(ClassNode before, ClassNode after, List<NodeTaint> adde
    */
   public static NodeChange ofTaints(List<NodeTaint> wanted, List<NodeTaint> missing) {
     List<NodeTaint> present = wanted.stream().filter(taint -> !missing.contains(taint)).toList();
-    return new NodeChange(
-        ClassNode.live(Map.of(), present), ClassNode.live(Map.of(), wanted), missing);
+    return new NodeChange(ClassNode.withOnly(present), ClassNode.withOnly(wanted), missing);
   }
 
   /** Whether Kubernetes will delete this pod from the node as it is, with no further change. */
@@ -59,8 +59,8 @@ public record NodeChange(ClassNode before, ClassNode after, List<NodeTaint> adde
       reasons.removeIf(reason -> reason.verdict() != Verdict.DEPENDS);
     }
     if (pod.daemon() && !isDeselected(pod, before)) {
-      reasons.addAll(LabelRules.selection(pod.rules(), after));
-      reasons.removeAll(LabelRules.selection(pod.rules(), before));
+      reasons.addAll(Scheduler.selection(pod.rules(), after));
+      reasons.removeAll(Scheduler.selection(pod.rules(), before));
     }
     return reasons;
   }

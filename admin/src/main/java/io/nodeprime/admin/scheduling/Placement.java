@@ -4,6 +4,7 @@ import io.nodeprime.model.Durations;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /**
@@ -13,6 +14,30 @@ import java.util.Optional;
  * @param evictedAfter how long a pod that is on such a node may stay; empty for ever
  */
 public record Placement(String className, List<Reason> reasons, Optional<Duration> evictedAfter) {
+  /** What becomes of a workload's pod on a class. If several apply, the last one listed wins. */
+  public enum Verdict {
+    LANDS,
+    /** It lands, but the scheduler prefers any node without that PreferNoSchedule taint. */
+    DISCOURAGED,
+    /** It lands, and a NoExecute taint then removes it. */
+    EVICTED,
+    /** The answer rests on something known only at run time. */
+    DEPENDS,
+    BLOCKED;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * What one taint, selector or affinity rule says about a pod on a class.
+   *
+   * @param fix empty when there is nothing to do
+   */
+  public record Reason(Verdict verdict, String message, String fix) {}
+
   public Placement {
     reasons =
         reasons.stream()
@@ -23,7 +48,7 @@ public record Placement(String className, List<Reason> reasons, Optional<Duratio
 
   public Verdict verdict() {
     Verdict gravest = reasons.isEmpty() ? Verdict.LANDS : reasons.get(0).verdict();
-    // No run-time fact can save a pod that is evicted as it arrives.
+    // A pod that is evicted as it arrives is evicted whatever else turns out to be true.
     return gravest == Verdict.DEPENDS && isEvictedAtOnce() ? Verdict.EVICTED : gravest;
   }
 

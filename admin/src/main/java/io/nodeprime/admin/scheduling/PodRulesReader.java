@@ -2,17 +2,23 @@ package io.nodeprime.admin.scheduling;
 
 import io.nodeprime.admin.scheduling.LabelSelector.Operator;
 import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
+import io.nodeprime.admin.scheduling.PodRules.NodeTerm;
 import io.nodeprime.admin.scheduling.PodRules.Topology;
 import io.nodeprime.document.Field;
+import io.nodeprime.document.Value.Scalar;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.Names;
+import io.nodeprime.problem.Wording;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Reads the scheduling fields of a pod spec, and reports what the API server would refuse:
@@ -20,6 +26,12 @@ import java.util.Set;
  */
 final class PodRulesReader {
   private static final List<String> MODES = List.of(NodeTerm.REQUIRED, NodeTerm.PREFERRED);
+
+  private static final Pattern BOOLEAN =
+      Pattern.compile("[yYnN]|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF");
+  private static final Pattern NUMBER =
+      Pattern.compile(
+          "[-+]?(?:0[xX]\\p{XDigit}+|0[oO][0-7]+|0[bB][01]+|(?:\\.\\d+|\\d+(?:\\.\\d*)?)(?:[eE][-+]?\\d{1,2})?)");
 
   private PodRulesReader() {}
 
@@ -66,7 +78,7 @@ final class PodRulesReader {
 
   private static NodeTerm.Preferred preferred(Field item) {
     Field field = item.only(List.of("weight", "preference")).get("weight");
-    long weight = ApiTypes.integer(field).orElse(0);
+    long weight = integer(field).orElse(0);
     if (weight < 1 || weight > NodeTerm.Preferred.TOP_WEIGHT) {
       field.error("the weight is missing or out of range; use 1 to 100");
     }
@@ -88,13 +100,13 @@ final class PodRulesReader {
     String key = labelKey(item.get("key"));
     Field field = item.get("values");
     List<String> values =
-        field.items().stream()
-            .map(value -> binding ? labelValue(value) : ApiTypes.string(value))
-            .toList();
+        field.items().stream().map(value -> binding ? labelValue(value) : string(value)).toList();
     Optional<Operator> operator = operator(item, Operator.values());
     Optional<String> problem = operator.flatMap(known -> countProblem(known, values.size()));
     problem.ifPresent(field::error);
-    return operator.filter(known -> problem.isEmpty()).map(op -> new Requirement(key, op, values));
+    return problem.isPresent()
+        ? Optional.empty()
+        : operator.map(op -> new Requirement(key, op, values));
   }
 
   private static Optional<String> countProblem(Operator operator, int count) {
@@ -110,7 +122,7 @@ final class PodRulesReader {
   private static Optional<Requirement> onName(Field item) {
     Optional<String> key = item.get("key").required("write metadata.name").oneOf("metadata.name");
     Field field = item.get("values");
-    List<String> names = field.items().stream().map(ApiTypes::string).toList();
+    List<String> names = field.items().stream().map(PodRulesReader::string).toList();
     if (names.size() == 1) {
       Names.objectNameProblem(names.get(0)).ifPresent(field::error);
     } else {
@@ -138,18 +150,20 @@ final class PodRulesReader {
   private static List<Topology> spread(Field constraints) {
     List<Topology> binding = new ArrayList<>();
     for (Field item : constraints.items()) {
-      String key = ApiTypes.string(item.get("topologyKey").required("name a node label"));
-      item.get("whenUnsatisfiable")
-          .required("use DoNotSchedule or ScheduleAnyway")
-          .oneOf("DoNotSchedule", "ScheduleAnyway")
-          .filter("DoNotSchedule"::equals)
-          .ifPresent(unused -> binding.add(new Topology(Topology.Kind.SPREAD, key)));
+      String key = string(item.get("topologyKey").required("name a node label"));
+      Optional<String> mode =
+          item.get("whenUnsatisfiable")
+              .required("use DoNotSchedule or ScheduleAnyway")
+              .oneOf("DoNotSchedule", "ScheduleAnyway");
+      if (mode.orElse("").equals("DoNotSchedule")) {
+        binding.add(new Topology(Topology.Kind.SPREAD, key));
+      }
     }
     return binding;
   }
 
   private static String labelKey(Field field) {
-    String key = ApiTypes.string(field.required("name a node label"));
+    String key = string(field.required("name a node label"));
     if (field.isPresent()) {
       Names.keyProblem(key).ifPresent(field::error);
     }
@@ -157,15 +171,15 @@ final class PodRulesReader {
   }
 
   private static String labelValue(Field field) {
-    String value = ApiTypes.string(field);
+    String value = string(field);
     Names.valueProblem(value).ifPresent(field::error);
     return value;
   }
 
   private static Toleration toleration(Field item) {
     item.only(List.of("key", "operator", "value", "effect", "tolerationSeconds"));
-    String key = ApiTypes.string(item.get("key"));
-    String value = ApiTypes.string(item.get("value"));
+    String key = string(item.get("key"));
+    String value = string(item.get("value"));
     Toleration.Operator operator =
         Toleration.Operator.named(choice(item.get("operator"), "Equal", "Exists", "Gt", "Lt"));
     boolean exists = operator == Toleration.Operator.EXISTS;
@@ -189,11 +203,58 @@ final class PodRulesReader {
     if (seconds.isPresent() && !effect.equals("NoExecute")) {
       seconds.keyError("this needs the effect NoExecute; set that effect, or remove the limit");
     }
-    return new Toleration(key, operator, value, Effect.named(effect), ApiTypes.integer(seconds));
+    return new Toleration(key, operator, value, Effect.named(effect), integer(seconds));
   }
 
   /** Empty text is as good as a missing field. */
   private static String choice(Field field, String... choices) {
     return field.raw().orElse("").isEmpty() ? "" : field.oneOf(choices).orElse("");
+  }
+
+  /**
+   * The text of a string field, or "" if it is missing. kubectl types unquoted text by YAML 1.1, so
+   * the API server refuses a value such as {@code yes}.
+   */
+  private static String string(Field field) {
+    String text = field.raw().orElse("");
+    if (isPlain(field) && (BOOLEAN.matcher(text).matches() || isNumber(text))) {
+      field.error(
+          "Kubernetes reads %s as a %s and refuses it here; write \"%s\""
+              .formatted(text, isNumber(text) ? "number" : "boolean", text));
+    }
+    return text;
+  }
+
+  /** The value of an integer field, unless it is missing or refused. */
+  private static OptionalLong integer(Field field) {
+    String text = field.raw().orElse(null);
+    if (text == null) {
+      return OptionalLong.empty();
+    }
+    OptionalLong value =
+        isPlain(field) && isNumber(text) ? whole(text.replace("_", "")) : OptionalLong.empty();
+    if (value.isEmpty()) {
+      field.error(Wording.quote(text) + " is not an integer; write digits, with no quotes or unit");
+    }
+    return value;
+  }
+
+  private static OptionalLong whole(String number) {
+    try {
+      return OptionalLong.of(
+          number.matches("[-+]?0(?:[0-7]+|[xX].*)")
+              ? Long.decode(number)
+              : new BigDecimal(number).longValueExact());
+    } catch (NumberFormatException | ArithmeticException e) {
+      return OptionalLong.empty();
+    }
+  }
+
+  private static boolean isNumber(String text) {
+    return !text.startsWith("_") && NUMBER.matcher(text.replace("_", "")).matches();
+  }
+
+  private static boolean isPlain(Field field) {
+    return field.node() instanceof Scalar scalar && scalar.plain();
   }
 }

@@ -1,5 +1,6 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.Placement.Reason;
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.problem.Problems;
@@ -9,13 +10,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * All that decides where a workload's pods can run. It names no workload, so those that have equal
+ * All that decides where a workload's pods can run. It names no workload, so workloads with equal
  * specs are judged once.
  *
  * @param hostNetwork of a DaemonSet; false for other kinds, where it changes nothing
  * @param hostPaths the host directories that a DaemonSet mounts
- * @param extendedResources those that it requests, such as GPUs, while admission is still to come
- * @param runtimeClass the one that it names, while admission is still to come
+ * @param extendedResources those that it requests, such as GPUs; empty after {@link Admission}
+ * @param runtimeClass the one that it names; empty after {@link Admission}
  * @param doubts the tolerations that admission may or may not add
  * @param refusal why admission refuses its pods, if it does
  */

@@ -1,5 +1,7 @@
 package io.nodeprime.admin.scheduling;
 
+import io.nodeprime.admin.scheduling.Placement.Reason;
+import io.nodeprime.admin.scheduling.Placement.Verdict;
 import io.nodeprime.admin.scheduling.PodSpec.Doubt;
 import io.nodeprime.model.Effect;
 import java.time.Duration;

@@ -1,18 +1,25 @@
 package io.nodeprime.admin.scheduling;
 
 import io.nodeprime.admin.scheduling.PodSpec.Role;
+import io.nodeprime.admin.scheduling.Workload.ObjectName;
 import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.problem.Spelling;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads one object of a {@link WorkloadKind}. */
+/** Reads one object that is a pod or makes pods. */
 final class WorkloadReader {
   private static final List<String> POD_ONLY =
       List.of("tolerations", "nodeSelector", "affinity", "topologySpreadConstraints");
+
+  /** Their rules look like pod specs, but match or change pods and make none. */
+  private static final List<String> POLICY_GROUPS = List.of("kyverno.io/", "gatekeeper.sh/");
+
+  private static final List<String> TEMPLATE_KEYS = List.of("podTemplate", "podSpec");
 
   private WorkloadReader() {}
 
@@ -70,6 +77,8 @@ final class WorkloadReader {
   static Workload read(Field object, WorkloadKind kind) {
     Field spec = podSpec(object, kind);
     Optional<String> nodeName = spec.get("nodeName").raw().filter(name -> !name.isEmpty());
+    Optional<String> runtimeClass =
+        spec.get("runtimeClassName").raw().filter(name -> !name.isEmpty());
     // A pod that was read back from a cluster has been through admission, and its nodeName is the
     // scheduler's answer and not a rule.
     boolean live = kind == WorkloadKind.POD && !object.node().string("status", "phase").isEmpty();
@@ -83,7 +92,7 @@ final class WorkloadReader {
             role == Role.DAEMONSET && hostNetwork,
             role == Role.DAEMONSET ? hostPaths(spec) : List.of(),
             live ? List.of() : extendedResources(spec.node()),
-            spec.get("runtimeClassName").raw().filter(name -> !live && !name.isEmpty()),
+            live ? Optional.empty() : runtimeClass,
             List.of(),
             Optional.empty());
     return new Workload(
@@ -141,12 +150,12 @@ final class WorkloadReader {
         }
       }
     }
-    spec.entries().forEach((key, field) -> slip(key).ifPresent(field::keyError));
+    spec.entries().forEach((key, field) -> typo(key).ifPresent(field::keyError));
     return spec;
   }
 
   /** Refuses only a mistyped scheduling field. Other unknown fields may just be newer than us. */
-  private static Optional<String> slip(String key) {
+  private static Optional<String> typo(String key) {
     Optional<String> fix =
         switch (key) {
           case "nodeAffinity", "podAffinity", "podAntiAffinity" ->
@@ -158,5 +167,32 @@ final class WorkloadReader {
                   .map(unused -> Spelling.fix(key, POD_ONLY));
         };
     return fix.map(text -> "unknown field; " + text);
+  }
+
+  /** Recognises a pod template anywhere in an object whose kind we do not know. */
+  static boolean holdsPodTemplate(Value object) {
+    if (!object.has("kind") && !object.has("spec")) {
+      // Not a Kubernetes object: a chart's values, for example.
+      return false;
+    }
+    if (object.string("kind").equals("ControllerRevision")
+        || POLICY_GROUPS.stream().anyMatch(object.string("apiVersion")::contains)) {
+      return false;
+    }
+    Map<String, Value> fields = object.map();
+    fields.keySet().removeAll(List.of("metadata", "status"));
+    return fields.values().stream().anyMatch(WorkloadReader::holdsPodTemplateBelow);
+  }
+
+  private static boolean holdsPodTemplateBelow(Value value) {
+    if (value instanceof Value.Mapping mapping) {
+      // A CustomResourceDefinition describes such fields, and has none.
+      return !value.has("openAPIV3Schema")
+          && (value.at("containers") instanceof Value.Sequence
+              || TEMPLATE_KEYS.stream().anyMatch(key -> value.at(key) instanceof Value.Mapping)
+              || mapping.entries().values().stream()
+                  .anyMatch(entry -> holdsPodTemplateBelow(entry.value())));
+    }
+    return value.list().stream().anyMatch(WorkloadReader::holdsPodTemplateBelow);
   }
 }

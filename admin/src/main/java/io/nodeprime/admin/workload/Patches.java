@@ -3,10 +3,10 @@ package io.nodeprime.admin.workload;
 import io.nodeprime.admin.autoscaler.ScaleUp;
 import io.nodeprime.admin.scheduling.ClassNode;
 import io.nodeprime.admin.scheduling.Inventory;
-import io.nodeprime.admin.scheduling.LabelRules;
+import io.nodeprime.admin.scheduling.Placement.Reason;
+import io.nodeprime.admin.scheduling.Placement.Verdict;
 import io.nodeprime.admin.scheduling.PodRules;
-import io.nodeprime.admin.scheduling.Reason;
-import io.nodeprime.admin.scheduling.Verdict;
+import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.admin.scheduling.Workload;
 import io.nodeprime.admin.scheduling.WorkloadKind;
 import io.nodeprime.document.Value;
@@ -53,7 +53,7 @@ public final class Patches {
       PodRules kept =
           new PodRules(
               List.of(), selector, Set.of(), own.required(), List.of(), List.of(), own.nodeName());
-      for (Reason reason : LabelRules.selection(kept, node)) {
+      for (Reason reason : Scheduler.selection(kept, node)) {
         if (reason.verdict() == Verdict.BLOCKED) {
           String message =
               "%s stays off class %s even with its patch: %s; check it with 'nodeprime fit'"

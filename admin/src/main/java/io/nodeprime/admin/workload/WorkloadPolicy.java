@@ -43,34 +43,25 @@ public record WorkloadPolicy(
   }
 
   private Map<String, Object> model() {
-    Map<String, Object> model = new HashMap<>(classModel());
+    Map<String, Object> model = new HashMap<>();
+    model.put("name", name);
+    model.put("className", requirements.className());
+    model.put("classLabel", MachineClass.CLASS_LABEL);
     model.put("selectedLabel", requirements.label().getKey());
     model.put("selectedValue", requirements.label().getValue());
-    return model;
-  }
-
-  private Map<String, Object> classModel() {
-    return Map.of(
-        "name",
-        name,
-        "className",
-        requirements.className(),
-        "classLabel",
-        MachineClass.CLASS_LABEL,
-        "selector",
-        selector.fields(),
-        "namespaces",
-        namespaces,
-        "kinds",
-        kinds.stream().distinct().map(WorkloadPolicy::kind).toList(),
+    model.put("selector", selector.fields());
+    model.put("namespaces", namespaces);
+    model.put("kinds", kinds.stream().distinct().map(WorkloadPolicy::kind).toList());
+    model.put(
         "tolerations",
-        requirements.tolerations().stream().map(one -> withCel(one.fields())).toList(),
-        "nodeSelector",
-        requirements.selection() == Selection.NODESELECTOR,
+        requirements.tolerations().stream().map(one -> withCel(one.fields())).toList());
+    model.put("nodeSelector", requirements.selection() == Selection.NODESELECTOR);
+    model.put(
         "preferences",
         requirements.selection() == Selection.PREFERRED
             ? List.of(withCel(requirements.preference().fields()))
             : List.of());
+    return model;
   }
 
   private static Map<String, Object> kind(WorkloadKind kind) {

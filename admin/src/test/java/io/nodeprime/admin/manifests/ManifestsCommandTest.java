@@ -3,6 +3,7 @@ package io.nodeprime.admin.manifests;
 import static io.nodeprime.source.Reading.document;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.admin.manifests.Manifests.ManifestObject;
 import io.nodeprime.cli.Cli;
 import io.nodeprime.document.Json;
 import io.nodeprime.source.Reading;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
+import io.nodeprime.admin.publish.Pace.Amount;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.document.Json;
 import io.nodeprime.model.Delegate;
@@ -212,13 +213,13 @@ class PublicationTest {
 
     RolloutNodes all = new RolloutNodes(nodes, plan, HALF.at(Rollout.ALL), pace(null, null));
 
-    assertThat(RolloutNodes.names(all.behind())).isEqualTo("late");
+    assertThat(RolloutNodes.names(all.lagging())).isEqualTo("late");
     assertThat(RolloutNodes.names(all.down())).isEqualTo("down");
     assertThat(RolloutNodes.names(all.withoutRevision())).isEqualTo("until-ready");
-    assertThat(new RolloutNodes(nodes, plan, HALF.finished(), pace(null, null)).behind())
+    assertThat(new RolloutNodes(nodes, plan, HALF.finished(), pace(null, null)).lagging())
         .map(NodeView::name)
         .containsExactly("late");
-    assertThat(new RolloutNodes(nodes, plan, HALF.at(0), pace(null, null)).behind()).isEmpty();
+    assertThat(new RolloutNodes(nodes, plan, HALF.at(0), pace(null, null)).lagging()).isEmpty();
   }
 
   @ParameterizedTest

@@ -7,8 +7,8 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.nodeprime.admin.cluster.ClusterObjects;
 import io.nodeprime.admin.cluster.ClusterReader;
-import io.nodeprime.admin.manifests.ManifestObject;
 import io.nodeprime.admin.manifests.Manifests;
+import io.nodeprime.admin.manifests.Manifests.ManifestObject;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Delegate;
@@ -39,9 +39,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** {@code unpublish}: takes one class, or all of nodeprime, out of a cluster and off its Nodes. */
-public final class Remover {
+public final class Unpublisher {
   /** Long enough for an agent that still runs to have put its condition back. */
   private static final Duration WATCH_FOR_AGENTS = Duration.ofSeconds(3);
+
+  private static final PatchContext MERGE = PatchContext.of(PatchType.STRATEGIC_MERGE);
 
   private final KubernetesClient client;
   private final ClusterReader cluster;
@@ -53,7 +55,7 @@ public final class Remover {
   private final List<NodeView> nodes;
 
   /** Plans, and shows the plan. {@code only} is empty for everything. */
-  public Remover(
+  public Unpublisher(
       KubernetesClient client,
       Templates templates,
       Optional<String> only,
@@ -66,16 +68,11 @@ public final class Remover {
     this.progress = progress;
     cluster = new ClusterReader(client);
     nodes = marked();
+    var maps = client.configMaps().inNamespace(Delegate.NAMESPACE);
     for (ConfigMap map :
-        client
-            .configMaps()
-            .inNamespace(Delegate.NAMESPACE)
-            .withLabel("app.kubernetes.io/managed-by", "nodeprime")
-            .list()
-            .getItems()) {
-      published.put(
-          map.getMetadata().getName(),
-          Rollout.read(map.getMetadata().getName(), map.getData()).inForce());
+        maps.withLabel("app.kubernetes.io/managed-by", "nodeprime").list().getItems()) {
+      String name = map.getMetadata().getName();
+      published.put(name, Rollout.read(name, map.getData()).inForce());
     }
     Set<String> names = only.map(Set::of).orElse(published.keySet());
     Manifests manifests =
@@ -108,7 +105,7 @@ public final class Remover {
     }
   }
 
-  /** What someone must agree to before {@link #run}. */
+  /** What {@link #run} would do that needs {@code --yes}. */
   public List<String> dangers() {
     return nodes.isEmpty() && only.isPresent()
         ? List.of()
@@ -136,19 +133,22 @@ public final class Remover {
     boolean granted = true;
     for (ManifestObject object : objects) {
       if (granted && !object.kind().startsWith("ClusterRole")) {
-        Thread.sleep(Installer.SETTLE.toMillis());
+        // Every API server must have dropped the roles before the policies go.
+        Thread.sleep(PolicyInstaller.SETTLE.toMillis());
         granted = false;
       }
       new ClusterObjects(client).delete(object.tree());
     }
     progress.line(
-        "removed "
-            + Wording.count(objects.size(), "object")
-            + ", and cleaned "
-            + Wording.count(nodes.size(), "node"));
+        "removed %s, and cleaned %s"
+            .formatted(
+                Wording.count(objects.size(), "object"), Wording.count(nodes.size(), "node")));
   }
 
-  /** Takes only our main condition off, which does no harm, and which a running agent puts back. */
+  /**
+   * Finds running agents by deleting the NodeprimeReady condition. That does no harm, and an agent
+   * that runs puts it back.
+   */
   private void requireAgentsStopped() throws IOException, InterruptedException {
     List<NodeView> reporting = nodes.stream().filter(RolloutNodes::hasAgent).toList();
     if (reporting.isEmpty()) {
@@ -168,14 +168,9 @@ public final class Remover {
   private void deleteConditions(String name, List<String> types) {
     List<Value.Mapping> deletions =
         types.stream().map(type -> Value.object("type", type).and("$patch", "delete")).toList();
+    String patch = Json.compact(Map.of("status", Map.of("conditions", deletions)));
     try {
-      client
-          .nodes()
-          .withName(name)
-          .subresource("status")
-          .patch(
-              PatchContext.of(PatchType.STRATEGIC_MERGE),
-              Json.compact(Map.of("status", Map.of("conditions", deletions))));
+      client.nodes().withName(name).subresource("status").patch(MERGE, patch);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != 404) {
         throw failure;
@@ -185,7 +180,7 @@ public final class Remover {
 
   private List<NodeView> marked() {
     return only.map(cluster::nodesOf)
-        .orElseGet(() -> cluster.nodes("").stream().filter(Remover::isMarked).toList());
+        .orElseGet(() -> cluster.nodes("").stream().filter(Unpublisher::isMarked).toList());
   }
 
   private static boolean isMarked(NodeView node) {
@@ -211,7 +206,7 @@ public final class Remover {
               Optional.of(node.taints().stream().filter(taint -> !isOurs(taint, node)).toList()),
               List.of());
       try {
-        patch(node, patch);
+        client.nodes().withName(name).patch(MERGE, Json.compact(patch.body(node, Instant.now())));
         return;
       } catch (KubernetesClientException failure) {
         if (failure.getCode() != 409 && failure.getCode() != 404) {
@@ -219,15 +214,6 @@ public final class Remover {
         }
       }
     }
-  }
-
-  private void patch(NodeView version, NodePatch patch) {
-    client
-        .nodes()
-        .withName(version.name())
-        .patch(
-            PatchContext.of(PatchType.STRATEGIC_MERGE),
-            Json.compact(patch.body(version, Instant.now())));
   }
 
   private boolean isOurs(Taint taint, NodeView node) {

@@ -4,7 +4,9 @@ import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.Value.Mapping;
 import io.nodeprime.model.Check;
+import io.nodeprime.model.Effect;
 import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
 import io.nodeprime.model.NodeTemplate;
 import io.nodeprime.model.SharingPool;
 import io.nodeprime.model.Taint;
@@ -14,13 +16,25 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** A class as the fields of a Karpenter NodePool, which are also a merge patch for one. */
-public final class NodePoolFields {
-  private NodePoolFields() {}
+/**
+ * What a Karpenter NodePool may and must list, and a class as its fields. docs/autoscalers.md links
+ * to the source of each rule.
+ */
+public final class NodePool {
+  private static final int MAX_LABELS = 100;
+  private static final Set<String> KNOWN_EPHEMERAL_TAINTS =
+      Set.of(
+          "node.kubernetes.io/not-ready",
+          "node.kubernetes.io/unreachable",
+          "node.cloudprovider.kubernetes.io/uninitialized");
+
+  private NodePool() {}
 
   /**
-   * A patch replaces whole lists, so one serves several NodePools only if theirs come out alike.
+   * The fields, which are also a merge patch. A patch replaces whole lists, so it serves several
+   * NodePools only if they need the same lists.
    */
   public static AutoscalerConfig of(MachineClass machineClass) {
     List<MachineClass> pools = SharingPool.byPool(machineClass);
@@ -38,7 +52,7 @@ public final class NodePoolFields {
   }
 
   private static AutoscalerConfig ofPool(MachineClass machineClass) {
-    AutoscalerConfigBuilder config = new AutoscalerConfigBuilder(machineClass);
+    AutoscalerConfig.Builder config = new AutoscalerConfig.Builder(machineClass);
     config.note("Karpenter replaces a pool's nodes when its template changes.");
     Optional<NodeTemplate> given =
         Autoscaler.certain(machineClass).filter(Autoscaler::isKarpenter).map(Autoscaler::template);
@@ -55,8 +69,9 @@ public final class NodePoolFields {
         labels(machineClass, given.map(NodeTemplate::labels).orElse(Map.of()), config);
     Map<String, List<Map<String, String>>> spec = new LinkedHashMap<>();
     spec.put("taints", list(NewNode.permanentTaints(machineClass)));
-    spec.put("startupTaints", list(KarpenterRules.startupTaints(machineClass)));
-    // As a patch, an empty list removes what the class no longer has, but also what we never saw.
+    spec.put("startupTaints", list(startupTaints(machineClass)));
+    // In a patch, an empty list clears the NodePool's own. That is safe only if we have read
+    // the NodePool, and so know what it holds.
     if (given.isEmpty()) {
       spec.values().removeIf(List::isEmpty);
       config.note(
@@ -68,19 +83,19 @@ public final class NodePoolFields {
 
   /** A restricted label that the NodePool has already stays, since its Karpenter must allow it. */
   private static Map<String, String> labels(
-      MachineClass machineClass, Map<String, String> declared, AutoscalerConfigBuilder config) {
+      MachineClass machineClass, Map<String, String> declared, AutoscalerConfig.Builder config) {
     Map<String, String> labels = NewNode.labels(machineClass);
     for (String key : List.copyOf(labels.keySet())) {
-      if (KarpenterRules.refuses(key) && !declared.containsKey(key)) {
+      if (refusesLabel(key) && !declared.containsKey(key)) {
         labels.remove(key);
         config.leaveOutLabel(
             key, "Karpenter may refuse a NodePool with that prefix", "use a prefix of your own");
       }
     }
-    if (labels.size() > KarpenterRules.MAX_LABELS) {
+    if (labels.size() > MAX_LABELS) {
       config.warn(
           "there are %d labels and a NodePool takes %d; keep those that pods select"
-              .formatted(labels.size(), KarpenterRules.MAX_LABELS));
+              .formatted(labels.size(), MAX_LABELS));
     }
     return labels;
   }
@@ -92,6 +107,44 @@ public final class NodePoolFields {
   }
 
   private static List<Map<String, String>> list(List<Taint> taints) {
-    return taints.stream().map(NodePoolFields::fields).toList();
+    return taints.stream().map(NodePool::fields).toList();
+  }
+
+  /** The taints of a new node that go away, apart from those that Karpenter expects anyway. */
+  static List<Taint> startupTaints(MachineClass machineClass) {
+    return NewNode.temporaryTaints(machineClass).stream()
+        .filter(taint -> !taint.key().equals(WellKnown.KARPENTER_UNREGISTERED))
+        .filter(
+            taint ->
+                taint.effect() != Effect.NO_SCHEDULE
+                    || !KNOWN_EPHEMERAL_TAINTS.contains(taint.key()))
+        .toList();
+  }
+
+  /**
+   * Whether Karpenter, since May 2026, knows by its key that this taint goes away. {@link
+   * #startupTaints} still has it, for the sake of older releases.
+   */
+  static boolean knowsByPrefix(Taint taint) {
+    return taint.key().startsWith("readiness.k8s.io/");
+  }
+
+  /**
+   * Whether some release refuses a NodePool with this label. The newest ones allow kubernetes.io
+   * and k8s.io, but a pool file does not say which release it is for.
+   */
+  static boolean refusesLabel(String key) {
+    if (Names.isUnder(key, "karpenter.sh")) {
+      return !key.equals("karpenter.sh/capacity-type");
+    }
+    if (Names.isUnder(key, "karpenter.k8s.aws")) {
+      return !key.startsWith("karpenter.k8s.aws/instance-");
+    }
+    if (Names.isNodeRestrictionLabel(key) || Names.isUnder(key, "kops.k8s.io")) {
+      return false;
+    }
+    return Names.isReservedLabel(key)
+        || Names.isUnder(key, "kubelet.kubernetes.io")
+        || key.equals("kubernetes.io/hostname");
   }
 }

@@ -1,15 +1,17 @@
 package io.nodeprime.admin.fit;
 
+import io.nodeprime.admin.fit.FitReport.TargetCluster;
 import io.nodeprime.admin.scheduling.Inventory;
-import io.nodeprime.admin.scheduling.ObjectName;
 import io.nodeprime.admin.scheduling.Placement;
 import io.nodeprime.admin.scheduling.PodSpec;
 import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.admin.scheduling.Truth;
 import io.nodeprime.admin.scheduling.Workload;
+import io.nodeprime.admin.scheduling.Workload.ObjectName;
 import io.nodeprime.admin.scheduling.WorkloadKind;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
+import io.nodeprime.problem.Wording;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -18,12 +20,42 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Gives each workload its {@link Row}. Workloads with equal specs are judged once, and equal
+ * Gives each workload its {@link Row}. Workloads with equal specs are evaluated once, and equal
  * findings are kept once. Verdicts for single classes are not kept: there may be millions, and the
  * few that get printed are quick to work out again.
  */
-final class Judge {
+final class Evaluator {
   private static final long MAX_VERDICTS = 2_000_000;
+
+  /** The answer for one workload. Deadlocks are not here, since they are faults of a class. */
+  record Row(Workload workload, Group group, Truth fits, List<Finding> findings) {}
+
+  /** What the text shows as one: the pods of one owner that have equal rules, or one workload. */
+  static final class Group {
+    private final Workload first;
+    private int size;
+
+    Group(Workload first) {
+      this.first = first;
+    }
+
+    Group withOneMore() {
+      size++;
+      return this;
+    }
+
+    /** Names this many of its pods. */
+    String title(int pods) {
+      return size > 1
+          ? first.owner().orElseThrow() + " (" + Wording.count(pods, "Pod") + ")"
+          : first.toString();
+    }
+
+    @Override
+    public String toString() {
+      return title(size);
+    }
+  }
 
   private final TargetCluster cluster;
   private final Inventory inventory;
@@ -32,7 +64,7 @@ final class Judge {
   private final Map<Finding, Finding> known = new HashMap<>();
   private final IdentityHashMap<Workload, Row> rows = new IdentityHashMap<>();
 
-  Judge(TargetCluster cluster, Inventory inventory) {
+  Evaluator(TargetCluster cluster, Inventory inventory) {
     this.cluster = cluster;
     this.inventory = inventory;
     noisy =
@@ -49,7 +81,7 @@ final class Judge {
       bySpec.computeIfAbsent(workload.spec(), unused -> new ArrayList<>()).add(workload);
     }
     requireWithinLimit(bySpec.size());
-    bySpec.forEach(this::judge);
+    bySpec.forEach(this::evaluate);
     return inventory.workloads().stream().map(rows::get).toList();
   }
 
@@ -64,7 +96,7 @@ final class Judge {
     }
   }
 
-  private void judge(PodSpec pod, List<Workload> workloads) {
+  private void evaluate(PodSpec pod, List<Workload> workloads) {
     List<Placement> placements =
         cluster.nodes().stream().map(node -> Scheduler.place(pod, node)).toList();
     Truth fits = placements.stream().map(Placement::fits).reduce(Truth.NO, Truth::or);

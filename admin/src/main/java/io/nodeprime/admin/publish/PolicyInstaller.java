@@ -1,11 +1,12 @@
 package io.nodeprime.admin.publish;
 
-import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodeprime.admin.cluster.ClusterObjects;
-import io.nodeprime.admin.manifests.ManifestObject;
 import io.nodeprime.admin.manifests.Manifests;
+import io.nodeprime.admin.manifests.Manifests.ManifestObject;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.source.published.Rollout;
@@ -22,11 +23,12 @@ import java.util.UUID;
  * Brings the policies and roles in line with a rollout. It grants nothing before the policies are
  * enforced, and writes only what differs.
  */
-record Installer(KubernetesClient client, Templates templates, Progress progress) {
+record PolicyInstaller(KubernetesClient client, Templates templates, Progress progress) {
   private static final Duration PROOF_LIMIT = Duration.ofSeconds(30);
 
   /**
-   * Each API server takes up new policies once a second, and only one of them answers the probe.
+   * How long to wait after a change to the policies. Each API server loads them once a second, and
+   * the probe reaches only one server.
    */
   static final Duration SETTLE = Duration.ofSeconds(2);
 
@@ -37,18 +39,19 @@ record Installer(KubernetesClient client, Templates templates, Progress progress
   List<Outdated> outdated(Rollout rollout) throws IOException {
     Manifests manifests = new Manifests(templates, List.of(rollout));
     List<Outdated> outdated = new ArrayList<>();
-    for (ManifestObject object :
-        ManifestObject.split(
-            manifests.policies()
-                + manifests.lane()
-                + admission(manifests)
-                + manifests.publishedClasses()
-                + manifests.grant())) {
-      Optional<Value> live =
-          object.kind().equals("ConfigMap")
-              ? Optional.of(object.tree())
-              : objects().get(object.tree());
-      if (live.filter(found -> ClusterObjects.holds(found, object.tree())).isEmpty()) {
+    String yaml =
+        manifests.policies()
+            + manifests.lane()
+            + admission(manifests)
+            + manifests.publishedClasses()
+            + manifests.grant();
+    for (ManifestObject object : ManifestObject.split(yaml)) {
+      // RolloutStore writes the ConfigMap.
+      if (object.kind().equals("ConfigMap")) {
+        continue;
+      }
+      Optional<Value> live = objects().get(object.tree());
+      if (live.isEmpty() || !ClusterObjects.holds(live.get(), object.tree())) {
         outdated.add(
             new Outdated(object, live.map(found -> found.string("metadata", "resourceVersion"))));
       }
@@ -56,7 +59,7 @@ record Installer(KubernetesClient client, Templates templates, Progress progress
     return outdated;
   }
 
-  /** The ConfigMap is the first thing written, and needs this. */
+  /** Creates the namespace, which must exist before the class's ConfigMap is written. */
   void makeNamespace() throws IOException {
     for (ManifestObject object :
         ManifestObject.split(new Manifests(templates, List.of()).publishedClasses())) {
@@ -70,8 +73,8 @@ record Installer(KubernetesClient client, Templates templates, Progress progress
     while (true) {
       try {
         List<Outdated> outdated = outdated(rollout);
-        // With the versions read before this check, a run that was overtaken cannot undo a later
-        // one's policy.
+        // If another run has published since, stop. If it does so after this check, the versions
+        // read above are stale and our writes fail, so its policy is never overwritten.
         store.requireUnchanged();
         apply(outdated);
         return;
@@ -96,8 +99,8 @@ record Installer(KubernetesClient client, Templates templates, Progress progress
   }
 
   /**
-   * A MutatingAdmissionPolicy that {@code manifests --admission} made would go on adding what the
-   * class has dropped.
+   * The class's MutatingAdmissionPolicy, if {@code manifests --admission} has made one. It must be
+   * updated too, or it would go on adding what the class has dropped.
    */
   private String admission(Manifests manifests) throws IOException {
     for (String version : List.of("v1", "v1beta1")) {
@@ -110,9 +113,11 @@ record Installer(KubernetesClient client, Templates templates, Progress progress
   }
 
   /**
-   * The API server takes up policies in the order in which they were written. So once it enforces
-   * one more, which refuses a dry run of ours, it enforces the real ones. Those cannot be tried
-   * before the grant.
+   * Waits until the API server enforces the policies just written.
+   *
+   * <p>They cannot be tried directly, since they limit a right that is not granted yet. So this
+   * writes one more policy, and waits until it refuses a dry run. The API server loads policies in
+   * the order in which they were written, so the real ones are then in force too.
    */
   private void proveEnforcement() throws IOException, InterruptedException {
     String name = "nodeprime-probe-" + UUID.randomUUID();
@@ -135,17 +140,11 @@ record Installer(KubernetesClient client, Templates templates, Progress progress
   }
 
   private boolean isRefused(String name) {
+    ConfigMap probe = new ConfigMap();
+    probe.setMetadata(
+        new ObjectMetaBuilder().withNamespace(Delegate.NAMESPACE).withName(name).build());
     try {
-      client
-          .resource(
-              new ConfigMapBuilder()
-                  .withNewMetadata()
-                  .withNamespace(Delegate.NAMESPACE)
-                  .withName(name)
-                  .endMetadata()
-                  .build())
-          .dryRun()
-          .create();
+      client.resource(probe).dryRun().create();
       return false;
     } catch (KubernetesClientException failure) {
       if (String.valueOf(failure.getMessage())

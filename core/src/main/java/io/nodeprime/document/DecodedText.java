@@ -101,7 +101,8 @@ final class DecodedText {
     } catch (CharacterCodingException badBytes) {
       // The buffer holds what came before them, and then zeros.
       int line = lines + (int) (new String(buffer) + ' ').lines().count();
-      Object encoding = reader instanceof YamlUnicodeReader bytes ? bytes.getEncoding() : "Unicode";
+      String encoding =
+          reader instanceof YamlUnicodeReader bytes ? bytes.getEncoding().name() : "Unicode";
       throw new BadInputException(
           new Location(name, line, 0),
           "the text is not valid " + encoding + "; save the file as UTF-8, uncompressed");

@@ -78,7 +78,7 @@ public final class DocumentStream {
     DocumentStream stream = new DocumentStream(warnings, receiver);
     try {
       while (text.peek(0) != DecodedText.END) {
-        stream.read(new DocumentText(name, text));
+        stream.read(stream.new DocumentText(name, text));
       }
     } catch (UncheckedIOException failure) {
       throw new IOException(failure.getMessage(), failure);
@@ -97,7 +97,7 @@ public final class DocumentStream {
 
   private void read(DocumentText document) {
     try {
-      document.parser.parse(document, new TreeBuilder(warnings, new Sink(document)));
+      document.parser.parse(document, new TreeBuilder(warnings, document));
     } catch (BadInputException failure) {
       if (!document.parser.whole()) {
         throw failure;
@@ -106,55 +106,20 @@ public final class DocumentStream {
     }
   }
 
-  /** Keeps count of the limits as values go to the receiver. */
-  private final class Sink implements TreeBuilder.Sink {
-    private final DocumentText document;
-
-    Sink(DocumentText document) {
-      this.document = document;
-    }
-
-    @Override
-    public boolean item(Value item, String path, String listKind) {
-
-      boolean taken = receiver.item(item, path, listKind);
-      if (taken) {
-        document.objectEnded();
-      }
-      return taken;
-    }
-
-    @Override
-    public void document(Value value) {
-
-      receiver.document(value);
-      document.objectEnded();
-    }
-
-    @Override
-    public void aliased(Location location, long values) {
-      aliased += values;
-      if (aliased > MAX_ALIASED) {
-        throw new TooLargeException(
-            location,
-            "the file's aliases stand for more than %d keys and values; keep only what is needed"
-                .formatted(MAX_ALIASED));
-      }
-    }
-  }
-
   /**
    * The text of a stream up to its next {@code ---} line. YAML allows such a line nowhere but
    * between documents, so each of these can be parsed alone, and one that is broken does not hide
-   * the rest.
+   * the rest. It also keeps count of the limits as its values go to the receiver.
    */
-  private static final class DocumentText extends Reader {
+  private final class DocumentText extends Reader implements TreeBuilder.Sink {
     private final DecodedText text;
     private final DocumentParser parser;
 
     private int headRead;
     private boolean started;
     private boolean afterDirective;
+
+    /** The characters read since the receiver last took a value. */
     private long objectLength;
 
     DocumentText(String name, DecodedText text) throws IOException {
@@ -168,9 +133,30 @@ public final class DocumentStream {
       parser = new DocumentParser(name, linesBefore, start.toString(), c == DecodedText.END);
     }
 
-    /** Restarts the count toward the size limit, as the receiver has taken all that was read. */
-    void objectEnded() {
+    @Override
+    public boolean item(Value item, String path, String listKind) {
+      boolean taken = receiver.item(item, path, listKind);
+      if (taken) {
+        objectLength = 0;
+      }
+      return taken;
+    }
+
+    @Override
+    public void document(Value value) {
+      receiver.document(value);
       objectLength = 0;
+    }
+
+    @Override
+    public void aliased(Location location, long values) {
+      aliased += values;
+      if (aliased > MAX_ALIASED) {
+        throw new TooLargeException(
+            location,
+            "the file's aliases stand for more than %d keys and values; keep only what is needed"
+                .formatted(MAX_ALIASED));
+      }
     }
 
     @Override

@@ -46,7 +46,7 @@ final class RenderCommand implements Callable<Integer>, UnitCommand {
     Templates templates = new Templates(root);
     Renderer renderer =
         new Renderer(
-            classes.forMachine(root), kubelet.settings(root), templates, binary.trial(), err);
+            classes.forMachine(root), () -> kubelet.settings(root), templates, binary.trial(), err);
     boolean mayStart = renderer.prepare(dryRun);
     if (!dryRun) {
       if (!mayStart) {

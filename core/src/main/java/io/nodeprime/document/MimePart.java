@@ -101,8 +101,14 @@ public record MimePart(String headers, String gap, String body) {
     }
   }
 
-  /** This part with other content, encoded as its headers say. */
-  public MimePart with(String content) {
+  /**
+   * This part with edited content, encoded as its headers say. It is refused under this name if the
+   * old content was not text, since {@link #content} has then lost some of its bytes.
+   */
+  public MimePart with(String content, String name) {
+    if (isBase64()) {
+      YamlReader.decode(name, Base64.getMimeDecoder().decode(body));
+    }
     Base64.Encoder encoder = Base64.getMimeEncoder(76, new byte[] {'\n'});
     byte[] bytes = content.getBytes(StandardCharsets.UTF_8);
     return new MimePart(headers, gap, isBase64() ? encoder.encodeToString(bytes) + "\n" : content);

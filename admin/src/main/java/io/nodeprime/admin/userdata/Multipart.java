@@ -131,7 +131,11 @@ final class Multipart {
     return config
         .theirText()
         .map(text -> text.substring(padding.length()))
-        .map(text -> text.equals(content) ? part : part.with(text));
+        .map(
+            text ->
+                text.equals(content)
+                    ? part
+                    : part.with(text, file + ", its base64 part at line " + line));
   }
 
   private void warnOfMissingGap(MimePart part, int line) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nodeprime.cli.Cli;
 import io.nodeprime.host.AtomicFiles;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -183,6 +184,18 @@ class UserdataMimeTest extends UserdataFixture {
 
     Path clash = file(multipart("", "#cloud-config\nwrite_files:\n- path: " + CLASS_FILE));
     assertRefused(":9:3: write_files: this would overwrite", "-c", GPU, "--merge", clash);
+  }
+
+  @Test
+  void aBase64PartThatIsNotUtf8IsRefusedRatherThanRewritten() throws IOException {
+    byte[] latin = merged("#cloud-config\nruncmd: [café]\n").getBytes(StandardCharsets.ISO_8859_1);
+    Path saved =
+        file(
+            multipart(
+                "Content-Transfer-Encoding: base64\n",
+                Base64.getMimeEncoder().encodeToString(latin)));
+
+    assertRefused("the text is not valid UTF-8", "-c", GPU, "--merge", saved);
   }
 
   private static String multipart(String headers, String body) {

@@ -113,6 +113,6 @@ record JoinedNode(Image image, HostKubelet host, String sign, boolean certain) {
         new ClassInput(
             image.root(), files, () -> settings.get(Settings.CLASS), Optional.empty(), own);
     return new Renderer(
-        input, settings, new Templates(image.root()), Optional.empty(), new PrintWriter(err));
+        input, () -> settings, new Templates(image.root()), Optional.empty(), new PrintWriter(err));
   }
 }

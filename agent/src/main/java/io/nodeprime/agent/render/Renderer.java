@@ -39,9 +39,14 @@ public final class Renderer {
   /** How the report of a fallback starts, here and in the agent. */
   public static final String KEEPING = "keeping the last good class: ";
 
+  /** The settings are read here, since a damaged file must not stop a joined node's kubelet. */
+  public interface SettingsSource {
+    Settings read() throws IOException;
+  }
+
   private final Root root;
   private final ClassInput input;
-  private final Settings settings;
+  private final SettingsSource settings;
   private final PrintWriter err;
   private final Templates templates;
   private final Optional<KubeletTrial> namedKubelet;
@@ -55,7 +60,7 @@ public final class Renderer {
    */
   public Renderer(
       ClassInput input,
-      Settings settings,
+      SettingsSource settings,
       Templates templates,
       Optional<KubeletTrial> namedKubelet,
       PrintWriter err) {
@@ -75,7 +80,7 @@ public final class Renderer {
    */
   public boolean prepare(boolean preview) throws IOException {
     try {
-      HostKubelet host = Platforms.find(root, settings);
+      HostKubelet host = Platforms.find(root, settings.read());
       ClassInput.Read read =
           input.read(() -> host, joined, input.own() ? joined : Optional.empty(), err);
       RenderPlan made = Planner.plan(host, read.machineClass(), templates);
@@ -141,7 +146,7 @@ public final class Renderer {
     String why = "";
     for (Templates each : List.of(templates, Templates.builtIn())) {
       try {
-        HostKubelet host = Platforms.find(root, settings);
+        HostKubelet host = Platforms.find(root, settings.read());
         return Optional.of(Planner.plan(host, withoutRefusedSettings(good.read(root), host), each));
       } catch (BadInputException | IOException fault) {
         why = describe(fault);
@@ -205,7 +210,9 @@ public final class Renderer {
       return host.launch().missingDropIn().stream().toList();
     }
     boolean named =
-        !KubeletSettingNames.unit(settings).orElse(PlainKubelet.UNIT).equals(PlainKubelet.UNIT);
+        !KubeletSettingNames.unit(settings.read())
+            .orElse(PlainKubelet.UNIT)
+            .equals(PlainKubelet.UNIT);
     if (named || (!preview && (root.isSystem() || UnitFiles.hasSystemd(root)))) {
       return List.of(
           Problem.error(

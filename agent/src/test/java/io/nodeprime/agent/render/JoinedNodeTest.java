@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nodeprime.agent.render.kubelet.RunFiles;
 import io.nodeprime.agent.render.platform.Layout;
 import io.nodeprime.cli.Cli;
+import io.nodeprime.host.Settings;
 import io.nodeprime.source.Reading;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -65,6 +67,19 @@ class JoinedNodeTest {
     assertThat(layout.read(RunFiles.CONFIG_DIRECTORY + "/nodeprime.conf")).contains("maxPods: 40");
     assertThat(List.of(result.err(), layout.read(RunFiles.TROUBLES)))
         .allSatisfy(said -> assertThat(said).contains("keeping the last good class", why));
+  }
+
+  @Test
+  void unreadableSettingsStopOnlyANewNodesKubelet() throws IOException {
+    Files.write(
+        layout.root().resolve(Settings.FILE), "# café\n".getBytes(StandardCharsets.ISO_8859_1));
+    assertThat(layout.run("render").status()).as("before the node has joined").isEqualTo(1);
+
+    joinAndReboot(false);
+
+    assertThat(layout.run("render").status()).isZero();
+    assertThat(layout.read(RunFiles.TROUBLES))
+        .contains("settings.env:1: the text is not valid UTF-8");
   }
 
   @Test

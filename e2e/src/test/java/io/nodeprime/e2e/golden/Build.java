@@ -1,5 +1,6 @@
 package io.nodeprime.e2e.golden;
 
+import io.nodeprime.cli.Commands;
 import io.nodeprime.cli.Main;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Program;
@@ -65,8 +66,8 @@ final class Build implements Program {
             return wanted.startsWith("picocli.") ? Class.forName(wanted) : super.findClass(wanted);
           }
         };
-    Class<?> main = loader(List.of(jar), picocli).loadClass(Main.class.getName());
-    return (CommandLine) main.getMethod("commandLine").invoke(null);
+    Class<?> commands = loader(List.of(jar), picocli).loadClass(Commands.class.getName());
+    return (CommandLine) commands.getMethod("commandLine").invoke(null);
   }
 
   private static ClassLoader loader(List<Path> classPath, ClassLoader parent) {

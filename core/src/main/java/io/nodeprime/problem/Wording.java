@@ -2,6 +2,7 @@ package io.nodeprime.problem;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Puts values into messages for users. */
 public final class Wording {
@@ -21,6 +22,22 @@ public final class Wording {
       out.append(c == '\n' ? "\\n" : invisible ? String.format("\\u%04x", (int) c) : c);
     }
     return out.append(text.length() > MAX_QUOTED ? "...\"" : "\"").toString();
+  }
+
+  /**
+   * Text from the cluster as one line of at most this length, with a space for whatever cannot be
+   * seen. Every node can write its own conditions and annotations, so these may be of any length
+   * and may hold a terminal's control sequences.
+   */
+  public static String printable(String text, int most) {
+    String kept = text.length() > most ? text.substring(0, most - 3) + "..." : text;
+    return kept.replaceAll("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]+", " ");
+  }
+
+  /** {@code a, b and 7 more}. */
+  public static String some(Collection<String> items, int most) {
+    return items.stream().limit(most).collect(Collectors.joining(", "))
+        + (items.size() > most ? " and " + (items.size() - most) + " more" : "");
   }
 
   /** {@code a, b or c}. */

@@ -7,6 +7,7 @@ import io.nodeprime.model.node.AppliedAnnotation.Timings;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeCondition.Reasons;
 import io.nodeprime.model.node.NodeView;
+import io.nodeprime.problem.Wording;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -119,7 +120,7 @@ final class AgentStatus {
   }
 
   Optional<String> revision() {
-    return Optional.of(Printable.line(node.annotation(Names.REVISION), LONGEST_VERSION))
+    return Optional.of(Wording.printable(node.annotation(Names.REVISION), LONGEST_VERSION))
         .filter(text -> !text.isEmpty());
   }
 
@@ -127,7 +128,7 @@ final class AgentStatus {
     return applied
         .map(AppliedAnnotation::agent)
         .filter(text -> !text.isEmpty())
-        .map(text -> Printable.line(text, LONGEST_VERSION));
+        .map(text -> Wording.printable(text, LONGEST_VERSION));
   }
 
   Optional<Duration> timeToRelease() {
@@ -140,7 +141,7 @@ final class AgentStatus {
     timings()
         .map(Timings::gates)
         .orElse(Map.of())
-        .forEach((gate, time) -> times.put(Printable.line(gate, LONGEST_NAME), time));
+        .forEach((gate, time) -> times.put(Wording.printable(gate, LONGEST_NAME), time));
     return times;
   }
 
@@ -162,7 +163,7 @@ final class AgentStatus {
   private List<String> parts(String type) {
     String message = node.condition(type).map(NodeCondition::message).orElse("");
     return SEPARATOR
-        .splitAsStream(Printable.line(message, LONGEST_MESSAGE))
+        .splitAsStream(Wording.printable(message, LONGEST_MESSAGE))
         .filter(part -> !part.isBlank())
         .toList();
   }

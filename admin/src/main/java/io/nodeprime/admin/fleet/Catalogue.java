@@ -9,6 +9,7 @@ import io.nodeprime.model.Sync;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.BadInputException;
+import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.MachinePart;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
@@ -51,7 +52,7 @@ final class Catalogue {
     } catch (BadInputException damaged) {
       warnings.add(
           "the published class %s is unreadable, so its nodes are not compared with it: %s"
-              .formatted(name, Printable.line(damaged.firstError(), 300)));
+              .formatted(name, Wording.printable(damaged.firstError(), 300)));
     }
   }
 

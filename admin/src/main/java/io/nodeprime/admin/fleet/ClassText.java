@@ -78,7 +78,7 @@ final class ClassText {
     tally(node -> node.agent().version(), report::isBehindOnAgent)
         .ifPresent(text -> lines.add("  agent " + text));
     int width = FleetText.COLUMNS * Math.min(detail, 4);
-    return lines.stream().map(line -> Printable.line(line, width)).toList();
+    return lines.stream().map(line -> Wording.printable(line, width)).toList();
   }
 
   /** All of it on one line. */
@@ -88,7 +88,7 @@ final class ClassText {
             .filter(node -> node.isBehindOnRevision() || report.isBehindOnAgent(node))
             .count();
     int pods = group.misplaced().size();
-    return Printable.line(
+    return Wording.printable(
         title()
             + ": "
             + FleetReport.statesInWords(group.nodes())
@@ -205,12 +205,12 @@ final class ClassText {
     }
     List<FleetNode> behind = group.nodes().stream().filter(isBehind).toList();
     return Optional.of(
-        Printable.some(values, MOST_VERSIONS)
+        Wording.some(values, MOST_VERSIONS)
             + (behind.isEmpty() ? "" : "; " + behind.size() + " behind: " + names(behind, 3)));
   }
 
   private static String names(List<FleetNode> nodes, int most) {
-    return Printable.some(nodes.stream().map(FleetNode::name).toList(), most);
+    return Wording.some(nodes.stream().map(FleetNode::name).toList(), most);
   }
 
   private static String spread(Spread times) {

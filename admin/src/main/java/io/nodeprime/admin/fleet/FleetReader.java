@@ -145,7 +145,7 @@ public final class FleetReader {
 
   private void warn(String what, Collection<String> classNames) {
     if (!classNames.isEmpty()) {
-      warnings.add(what + ": " + Printable.some(classNames, MOST_NAMED));
+      warnings.add(what + ": " + Wording.some(classNames, MOST_NAMED));
     }
   }
 

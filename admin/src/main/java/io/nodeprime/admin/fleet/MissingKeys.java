@@ -8,6 +8,7 @@ import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.PublishedClass;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.model.owner.Ownership;
+import io.nodeprime.problem.Wording;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -73,7 +74,7 @@ record MissingKeys(
   }
 
   private static String printable(String key) {
-    return Printable.line(key, LONGEST_KEY);
+    return Wording.printable(key, LONGEST_KEY);
   }
 
   /**
@@ -84,7 +85,7 @@ record MissingKeys(
         ? Optional.empty()
         : Optional.of(
             "its pool's owner or its kubelet's flags overrule the class on the "
-                + Printable.some(owners, MOST_NAMED));
+                + Wording.some(owners, MOST_NAMED));
   }
 
   /** As parts of a cause; none if it lacks nothing. */
@@ -102,7 +103,7 @@ record MissingKeys(
           "it lacks the "
               + noun
               + (items.size() > 1 ? "s " : " ")
-              + Printable.some(items, MOST_NAMED));
+              + Wording.some(items, MOST_NAMED));
     }
   }
 }

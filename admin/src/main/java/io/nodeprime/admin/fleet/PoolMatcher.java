@@ -5,6 +5,7 @@ import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.model.node.NodeView;
+import io.nodeprime.problem.Wording;
 import io.nodeprime.source.pool.Pools;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,7 +51,7 @@ final class PoolMatcher {
   private record PoolName(String key, String value, int suffixes) {
     @Override
     public String toString() {
-      return key + "=" + Printable.line(value, 253);
+      return key + "=" + Wording.printable(value, 253);
     }
   }
 
@@ -145,7 +146,7 @@ final class PoolMatcher {
       return Membership.of(fitting.get(0), "the class's own labels");
     }
     if (fitting.size() > 1) {
-      return Membership.none("it has the labels of several classes, " + Printable.some(fitting, 5));
+      return Membership.none("it has the labels of several classes, " + Wording.some(fitting, 5));
     }
     return Membership.none(
         pools.isEmpty()

@@ -3,13 +3,13 @@ package io.nodeprime.admin.publish;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
+import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.Rollout;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** A class's Nodes, grouped by where each stands in a rollout that is in this state. */
 record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state, Pace pace) {
@@ -130,7 +130,6 @@ record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state
 
   /** A few names, for a message. */
   static String names(List<NodeView> nodes) {
-    return nodes.stream().limit(5).map(NodeView::name).collect(Collectors.joining(", "))
-        + (nodes.size() > 5 ? " and " + (nodes.size() - 5) + " more" : "");
+    return Wording.some(nodes.stream().map(NodeView::name).toList(), 5);
   }
 }

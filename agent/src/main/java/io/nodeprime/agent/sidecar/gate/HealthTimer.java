@@ -5,7 +5,6 @@ import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.host.Clock;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.Gate;
-import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import java.time.Duration;
 import java.util.Optional;
@@ -120,8 +119,7 @@ final class HealthTimer {
     if (!node.bootId().equals(clock.bootId())) {
       return CheckResult.FORMER_BOOT;
     }
-    NodeCondition ready = node.conditions().get("Ready");
-    return ready != null && ready.status().equals("Unknown") ? NO_KUBELET : probe.result(node);
+    return node.hasCondition("Ready", "Unknown") ? NO_KUBELET : probe.result(node);
   }
 
   private GateHealth health(GateHealth.State state, String cause) {

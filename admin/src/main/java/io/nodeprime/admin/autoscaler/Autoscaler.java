@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 
 /** The autoscaler of one class's pool: which labels it knows, and how to tell it more. */
 public record Autoscaler(MachineClass machineClass, NodeTemplate template) {
-  /** With those of {@link RuntimeLabels#isGeneric}, what it works out from the machine's type. */
+  /** What it works out from the machine's type, besides those of {@link NodeLabel#isGeneric}. */
   private static final List<String> MACHINE_LABELS =
       List.of(
           "topology.",

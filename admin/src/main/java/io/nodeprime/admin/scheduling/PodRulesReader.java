@@ -27,6 +27,7 @@ import java.util.regex.Pattern;
 final class PodRulesReader {
   private static final List<String> MODES = List.of(NodeTerm.REQUIRED, NodeTerm.PREFERRED);
 
+  // What YAML 1.1, and so kubectl, reads as a boolean or a number if it has no quotes.
   private static final Pattern BOOLEAN =
       Pattern.compile("[yYnN]|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF");
   private static final Pattern NUMBER =

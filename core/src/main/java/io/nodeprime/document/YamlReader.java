@@ -14,6 +14,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /**
  * Reads YAML or JSON, however it was saved, into its documents, leaving out the empty ones. Every
@@ -101,6 +102,18 @@ public final class YamlReader {
       return DecodedText.of(name, new ByteArrayInputStream(bytes)).rest();
     } catch (IOException failure) {
       throw unreadable(name, failure);
+    }
+  }
+
+  /**
+   * As {@link #decode}, but a bad byte becomes U+FFFD. This is only for a file that is never
+   * written out again, and whose values are checked.
+   */
+  public static String decodeLeniently(byte[] bytes) throws IOException {
+    try (YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
+      // It looks at the byte order mark on its first read.
+      int unused = reader.read(new char[0]);
+      return normalize(new String(bytes, reader.getEncoding()));
     }
   }
 

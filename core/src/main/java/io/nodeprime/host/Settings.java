@@ -2,7 +2,6 @@ package io.nodeprime.host;
 
 import io.nodeprime.document.YamlReader;
 import io.nodeprime.host.EnvironmentFile.Assignment;
-import io.nodeprime.problem.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,12 +66,8 @@ public record Settings(Map<String, String> values) {
     if (Files.notExists(file) || Files.isDirectory(file)) {
       return;
     }
-    String text;
-    try {
-      text = YamlReader.decode(file.toString(), Files.readAllBytes(file));
-    } catch (BadInputException notText) {
-      throw new IOException(notText.getMessage(), notText);
-    }
+    // A comment in another code page must not stop the agent: settings have no last good copy.
+    String text = YamlReader.decodeLeniently(Files.readAllBytes(file));
     for (Assignment assignment : EnvironmentFile.parse(text)) {
       String name = assignment.name();
       name = name.startsWith("export ") ? name.substring("export ".length()).trim() : name;

@@ -1,9 +1,13 @@
 package io.nodeprime.login;
 
+import io.nodeprime.host.Redaction;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.nio.channels.UnresolvedAddressException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
@@ -56,6 +60,29 @@ public final class Endpoint {
   /** Builds HTTP/1.1 clients with the kubeconfig's TLS and proxy. */
   public HttpClient.Builder clients() {
     return clients;
+  }
+
+  /** The host of this server, with its port if the URL has one. */
+  public static String address(URI server) {
+    return server.getHost() + (server.getPort() < 0 ? "" : ":" + server.getPort());
+  }
+
+  /** Why a request got no answer. The JDK gives no message for the commonest causes. */
+  public static String unreachable(URI server, Throwable failure) {
+    String words = failure.getClass().getSimpleName();
+    for (Throwable step = failure; step != null; step = step.getCause()) {
+      if (step instanceof HttpConnectTimeoutException) {
+        words = "no connection within " + CONNECT_LIMIT.toSeconds() + "s";
+        break;
+      } else if (step instanceof UnresolvedAddressException) {
+        words = "its name does not resolve";
+      } else if (step.getMessage() != null) {
+        words = step.getMessage();
+      } else if (step instanceof ConnectException) {
+        words = "connection refused";
+      }
+    }
+    return "cannot reach the API server at " + address(server) + ": " + Redaction.of(words);
   }
 
   private ProxySelector useProxy(Kubeconfig config, String text) throws ApiException {

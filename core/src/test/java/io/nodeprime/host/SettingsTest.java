@@ -1,7 +1,6 @@
 package io.nodeprime.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -50,14 +49,12 @@ class SettingsTest {
   }
 
   @Test
-  void aFileInALegacyCodePageIsRefusedByItsLine() throws IOException {
+  void aCommentInALegacyCodePageChangesNothing() throws IOException {
     Root root = new Root(directory);
     Files.createDirectories(root.resolve(Settings.DIRECTORY));
     Files.writeString(
-        root.resolve(Settings.FILE), "NODEPRIME_A=b\n# café\n", StandardCharsets.ISO_8859_1);
+        root.resolve(Settings.FILE), "# café\nNODEPRIME_CLASS=gpu\n", StandardCharsets.ISO_8859_1);
 
-    assertThatThrownBy(() -> Settings.read(root, Map.of()))
-        .isInstanceOf(IOException.class)
-        .hasMessageContaining("settings.env:2: the text is not valid UTF-8");
+    assertThat(Settings.read(root, Map.of()).get(Settings.CLASS)).contains("gpu");
   }
 }

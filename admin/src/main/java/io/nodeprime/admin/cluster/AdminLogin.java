@@ -4,9 +4,9 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.nodeprime.host.Redaction;
 import io.nodeprime.host.Root;
 import io.nodeprime.login.ApiException;
+import io.nodeprime.login.Endpoint;
 import io.nodeprime.login.Kubeconfig;
 import java.io.File;
 import java.io.IOException;
@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -96,9 +95,6 @@ public record AdminLogin(
     if (root instanceof ApiException notRenewed) {
       return notRenewed.reason();
     }
-    return "cannot reach the API server at "
-        + server.getHost()
-        + ": "
-        + Redaction.of(Objects.toString(root.getMessage(), root.getClass().getSimpleName()));
+    return Endpoint.unreachable(server, failure);
   }
 }

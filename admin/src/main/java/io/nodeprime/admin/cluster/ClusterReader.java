@@ -215,10 +215,13 @@ public final class ClusterReader {
   /** A proxy's login page must not pass for a cluster with no Nodes. */
   private static Value parse(String json, List<String> fields) {
     try {
-      return new JsonStream(new StringReader(json), fields)
+      return new JsonStream(new StringReader(json), plus(fields, "kind"))
           .next()
-          .filter(Value.Mapping.class::isInstance)
-          .orElseThrow(() -> new KubernetesClientException("its answer is not a JSON object"));
+          .filter(answer -> answer.has("kind"))
+          .orElseThrow(
+              () ->
+                  new KubernetesClientException(
+                      "its answer is not a Kubernetes object; check the server in the kubeconfig, and any proxy"));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }

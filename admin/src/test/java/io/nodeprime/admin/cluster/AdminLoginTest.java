@@ -3,18 +3,25 @@ package io.nodeprime.admin.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import io.nodeprime.host.Root;
 import io.nodeprime.login.Endpoint;
 import io.nodeprime.login.Kubeconfig;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** No request is made: building a client opens no connection. */
+/** Logins that reach no API server. LoginTest has the ones that do. */
 class AdminLoginTest {
   @TempDir Path dir;
 
@@ -109,6 +116,45 @@ class AdminLoginTest {
     assertThat(pod.attendedCredential().token()).isEqualTo("mounted");
     assertThatThrownBy(() -> new Endpoint(pod, pod.attendedCredential()))
         .hasMessageContaining(account.resolve("ca.crt").toString());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"<html>Please log in</html>", "{\"message\": \"please log in\"}"})
+  void aGatewaysLoginPageIsNotAnEmptyCluster(String page) throws IOException {
+    HttpServer gateway =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    gateway.createContext(
+        "/",
+        exchange -> {
+          exchange.sendResponseHeaders(200, page.length());
+          exchange.getResponseBody().write(page.getBytes(StandardCharsets.UTF_8));
+          exchange.close();
+        });
+    gateway.start();
+    try {
+      Path file = kubeconfig("config", "test", gateway.getAddress().getPort());
+      Files.writeString(file, Files.readString(file).replace("https:", "http:"));
+      AdminLogin login = new AdminLogin(Optional.of(file), Optional.empty(), Map.of());
+
+      assertThatThrownBy(() -> login.run(client -> new ClusterReader(client).nodes("")))
+          .hasMessageContaining("its answer is not a Kubernetes object");
+    } finally {
+      gateway.stop(0);
+    }
+  }
+
+  @Test
+  void aServerThatIsDownIsNamedWithItsPort() throws IOException {
+    int closed;
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      closed = socket.getLocalPort();
+    }
+    AdminLogin login =
+        new AdminLogin(
+            Optional.of(kubeconfig("config", "test", closed)), Optional.empty(), Map.of());
+
+    assertThatThrownBy(() -> login.run(client -> new ClusterReader(client).nodes("")))
+        .hasMessage("cannot reach the API server at 127.0.0.1:" + closed + ": connection refused");
   }
 
   private static int port(

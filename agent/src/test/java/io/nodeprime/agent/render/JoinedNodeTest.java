@@ -8,7 +8,6 @@ import io.nodeprime.cli.Cli;
 import io.nodeprime.host.Settings;
 import io.nodeprime.source.Reading;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -71,15 +70,15 @@ class JoinedNodeTest {
 
   @Test
   void unreadableSettingsStopOnlyANewNodesKubelet() throws IOException {
-    Files.write(
-        layout.root().resolve(Settings.FILE), "# café\n".getBytes(StandardCharsets.ISO_8859_1));
+    Files.createSymbolicLink(layout.root().resolve(Settings.FILE), Path.of(Settings.FILE));
+
     assertThat(layout.run("render").status()).as("before the node has joined").isEqualTo(1);
 
     joinAndReboot(false);
 
     assertThat(layout.run("render").status()).isZero();
     assertThat(layout.read(RunFiles.TROUBLES))
-        .contains("settings.env:1: the text is not valid UTF-8");
+        .contains("settings.env: too many levels of symbolic links");
   }
 
   @Test

@@ -3,7 +3,6 @@ package io.nodeprime.agent.sidecar.client;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.JsonStream;
 import io.nodeprime.document.Value;
-import io.nodeprime.host.Redaction;
 import io.nodeprime.login.ApiException;
 import io.nodeprime.login.Credential;
 import io.nodeprime.login.Endpoint;
@@ -21,7 +20,6 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
-import java.nio.channels.UnresolvedAddressException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
@@ -155,32 +153,21 @@ final class Transport {
     }
   }
 
-  private String address() {
-    return server.getHost() + (server.getPort() < 0 ? "" : ":" + server.getPort());
-  }
-
   private ApiException unreachable(Throwable failure, Duration limit) {
-    String lead = "cannot reach the API server at " + address() + ": ";
-    String words = failure.getClass().getSimpleName();
-    boolean connected = true;
+    String message = Endpoint.unreachable(server, failure);
     for (Throwable step = failure; step != null; step = step.getCause()) {
-      if (step instanceof HttpConnectTimeoutException) {
-        return ApiException.noConnection(
-            lead + "no connection within " + Endpoint.CONNECT_LIMIT.toSeconds() + "s");
+      if (step instanceof HttpConnectTimeoutException || step instanceof ConnectException) {
+        return ApiException.noConnection(message);
       } else if (step instanceof TimeoutException || step instanceof HttpTimeoutException) {
         return ApiException.silence(
             "the API server at " + address() + " gave no answer within " + limit.toSeconds() + "s");
-      } else if (step instanceof UnresolvedAddressException) {
-        words = "its name does not resolve";
-      } else if (step.getMessage() != null) {
-        words = step.getMessage();
-      } else if (step instanceof ConnectException) {
-        words = "connection refused";
       }
-      connected &= !(step instanceof ConnectException);
     }
-    String message = lead + Redaction.of(words);
-    return connected ? new ApiException(message) : ApiException.noConnection(message);
+    return new ApiException(message);
+  }
+
+  private String address() {
+    return Endpoint.address(server);
   }
 
   static ApiException refused(int code, Value status, List<String> retryAfter) {

@@ -116,7 +116,7 @@ class ArchitectureTest {
   }
 
   @Test
-  void theGatekeeperKnowsEveryKindOfCheck() {
+  void theGateRunnerKnowsEveryKindOfCheck() {
     List<String> kinds =
         PRODUCT.stream()
             .filter(type -> type.isRecord() && type.isAssignableTo(Check.class))

@@ -37,7 +37,8 @@ final class Training {
     try {
       TrainingMachine machine = new TrainingMachine(scratch);
       String root = "--root=" + machine.root();
-      // With an option, so that the cache holds picocli too.
+      // With an option, so that the cache also holds what parsing needs. picocli itself is too old
+      // for it.
       train("offline", List.of("render", "--output=text", root));
       TrainingServer server = machine.join();
       try (server) {

@@ -63,7 +63,12 @@ public final class Backoff {
   /** Notes that a try failed, and puts off the next. */
   void failed(String why, Duration retryAfter, Duration sent, Duration now) {
     failure = Optional.of(new Failure(why, failure.map(Failure::since).orElse(sent), now));
-    pauseUntil(now.plus(next(retryAfter)));
+    putOff(retryAfter, now);
+  }
+
+  /** Puts off the next try by the next wait, with no failure to report. */
+  void putOff(Duration retryAfter, Duration now) {
+    notBefore = now.plus(next(retryAfter));
   }
 
   /** Sets the time of the next try, with no failure to report. */

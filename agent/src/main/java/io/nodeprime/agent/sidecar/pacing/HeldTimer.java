@@ -40,11 +40,10 @@ final class HeldTimer {
     Duration now = deadlines.now();
     troubleEnded = troubled ? now : troubleEnded;
     troubled = mayLackGrant || !report.problems().isEmpty();
-    NodeCondition held = seen.node().conditions().get(NodeCondition.HELD);
+
     // The Node must say why before the machine goes.
     boolean possible =
-        held != null
-            && held.status().equals("True")
+        seen.node().hasCondition(NodeCondition.HELD, "True")
             && report.phase() == Report.Phase.HELD
             && seen.classKnown()
             && !troubled

@@ -45,7 +45,7 @@ final class PolicyCheck {
 
   void answered(Protection protection, Duration now) {
     found = Optional.of(protection);
-    backoff.pauseUntil(now.plus(backoff.next(Duration.ZERO)));
+    backoff.putOff(Duration.ZERO, now);
   }
 
   /** For when the grant may have come since the last check. */

@@ -201,7 +201,7 @@ final class RequestSchedule {
       policy.answered(checked.protection(), now);
     } else if (action instanceof Action.CheckPolicy) {
       policy.failed(now);
-      delegate.pauseUntil(now.plus(delegate.next(retryAfter)));
+      delegate.putOff(retryAfter, now);
     } else if (outcome instanceof Outcome.Unavailable failure) {
       own.failed(failure.reason(), retryAfter, sent, now);
     } else if (outcome instanceof Outcome.DelegateUnavailable failure) {

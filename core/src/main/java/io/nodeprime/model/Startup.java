@@ -32,6 +32,10 @@ public record Startup(
   public static final Taint UNHEALTHY_TAINT =
       new Taint(Names.OWN_PREFIX + "unhealthy", "", Effect.NO_SCHEDULE);
 
+  /** On a node that {@code publish} has closed to new pods, while it evicts those that must go. */
+  public static final Taint CHANGING_TAINT =
+      new Taint(Names.OWN_PREFIX + "changing", "", Effect.NO_SCHEDULE);
+
   public static final Startup DEFAULT =
       new Startup(
           Optional.of(DEFAULT_TAINT),

@@ -1,5 +1,6 @@
 package io.nodeprime.admin.cluster;
 
+import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -8,9 +9,11 @@ import io.nodeprime.host.Root;
 import io.nodeprime.login.ApiException;
 import io.nodeprime.login.Endpoint;
 import io.nodeprime.login.Kubeconfig;
+import io.nodeprime.problem.Wording;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,6 +35,23 @@ public record AdminLogin(
   private static final int REQUEST_MILLIS = 65_000;
   private static final int RETRIES = 5;
 
+  /** Which cluster a client reaches. The context is empty for a pod's service account. */
+  public record Destination(String server, String context) {
+    public static Destination of(KubernetesClient client) {
+      URL url = client.getMasterUrl();
+      // This leaves out a user and password in the URL.
+      String port = url.getPort() < 0 ? "" : ":" + url.getPort();
+      return new Destination(
+          url.getProtocol() + "://" + url.getHost() + port + url.getPath().replaceFirst("/+$", ""),
+          client.getConfiguration().getCurrentContext().getName());
+    }
+
+    @Override
+    public String toString() {
+      return server + (context.isEmpty() ? "" : ", context " + Wording.printable(context, 200));
+    }
+  }
+
   /** Does the work, and turns the client's failures into messages that hold no credential. */
   public <T> T run(Work<T> work) throws IOException {
     try {
@@ -47,6 +67,7 @@ public record AdminLogin(
     config.setRequestTimeout(REQUEST_MILLIS);
     config.setRequestRetryBackoffLimit(RETRIES);
     config.setUserAgent("nodeprime-admin");
+    config.setCurrentContext(new NamedContext(null, session.context()));
     try (KubernetesClient client =
         new KubernetesClientBuilder().withConfig(config).withHttpClientFactory(session).build()) {
       return work.with(client);

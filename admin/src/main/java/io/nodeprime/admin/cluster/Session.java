@@ -49,6 +49,10 @@ final class Session implements HttpClient.Factory {
     server = connection.endpoint.server();
   }
 
+  String context() {
+    return config.context();
+  }
+
   URI server() {
     return server;
   }

@@ -11,7 +11,9 @@ import io.nodeprime.agent.sidecar.decision.Decision;
 import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
 import io.nodeprime.agent.sidecar.decision.Decision.Plan;
 import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
+import io.nodeprime.agent.sidecar.decision.Waivers;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.host.ManualClock;
 import io.nodeprime.host.Root;
@@ -87,7 +89,7 @@ public final class FuzzTargets {
               CLASS,
               Optional.of(PublishedClass.of(CLASS)),
               DroppedTaints.NONE,
-              true,
+              ClassState.KNOWN,
               node.view(),
               ManualClock.BOOT,
               ManualClock.BEGAN,
@@ -104,7 +106,8 @@ public final class FuzzTargets {
                   Duration.ZERO,
                   Duration.ZERO,
                   Duration.ZERO,
-                  Deadlines.Watched.NONE),
+                  Deadlines.Watched.NONE,
+                  Waivers.NONE),
               new Diagnostics(Map.of(), List.of(), List.of()));
       if (plan.steps().isEmpty()) {
         break;

@@ -19,5 +19,8 @@ public final class Delegate {
   /** The namespace of the published classes, each a ConfigMap named after its class. */
   public static final String NAMESPACE = "nodeprime";
 
+  /** The namespace of the places that {@code maxUnhealthy} counts, and the name of their policy. */
+  public static final String BRAKE = "nodeprime-brake";
+
   private Delegate() {}
 }

@@ -2,7 +2,11 @@ package io.nodeprime.model;
 
 import io.nodeprime.model.Startup.OnTimeout;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -13,6 +17,7 @@ import java.util.Optional;
  * @param timeout replaces the startup's timeout for this gate
  * @param onTimeout replaces the startup's onTimeout for this gate
  * @param failFor how long the check must fail after release, without a break, to count
+ * @param waivable a waiver can cover it
  */
 public record Gate(
     Check check,
@@ -21,7 +26,8 @@ public record Gate(
     Optional<Duration> timeout,
     Optional<OnTimeout> onTimeout,
     AfterRelease afterRelease,
-    Duration failFor) {
+    Duration failFor,
+    boolean waivable) {
   /** What a gate that fails on a released node does to it. */
   public enum AfterRelease {
     /** Nothing: it is not checked. */
@@ -50,7 +56,25 @@ public record Gate(
         Optional.empty(),
         Optional.empty(),
         AfterRelease.IGNORE,
-        DEFAULT_FAIL_FOR);
+        DEFAULT_FAIL_FOR,
+        true);
+  }
+
+  /** The gates in their order, each under its title, which is numbered from its second use on. */
+  public static Map<String, Gate> byName(List<Gate> gates) {
+    Map<String, Integer> uses = new HashMap<>();
+    Map<String, Gate> named = new LinkedHashMap<>();
+    for (Gate gate : gates) {
+      String title = gate.check().title();
+      int use = uses.merge(title, 1, Integer::sum);
+      named.put(use == 1 ? title : title + " #" + use, gate);
+    }
+    return named;
+  }
+
+  public Gate withWaivable(boolean other) {
+    return new Gate(
+        check, stableFor, checkTimeout, timeout, onTimeout, afterRelease, failFor, other);
   }
 
   /** Whether it looks at the machine. Such a gate never comes from the cluster. */
@@ -72,6 +96,7 @@ public record Gate(
         timeout,
         onTimeout,
         failure.isPresent() ? AfterRelease.REPORT : AfterRelease.IGNORE,
-        failure.orElse(DEFAULT_FAIL_FOR));
+        failure.orElse(DEFAULT_FAIL_FOR),
+        waivable);
   }
 }

@@ -19,6 +19,8 @@ import java.util.TreeSet;
  * @param taints permanent
  * @param initialTaints set at registration, removed by someone else, never put back
  * @param retiredTaints no longer wanted, though machines with older files still register with them
+ * @param maxUnhealthy how many of its nodes may have the unhealthy taint at once, and how often in
+ *     an hour {@code onHeld} may fire
  */
 public record MachineClass(
     String name,
@@ -31,6 +33,7 @@ public record MachineClass(
     List<Taint> retiredTaints,
     Optional<OwnerTemplate> owner,
     Sync sync,
+    int maxUnhealthy,
     Startup startup,
     KubeletSettings kubelet,
     Provenance provenance) {
@@ -39,6 +42,13 @@ public record MachineClass(
 
   /** The name of a class or pool that has none. */
   public static final String DEFAULT_NAME = "default";
+
+  public static final int DEFAULT_MAX_UNHEALTHY = 5;
+
+  /**
+   * The largest {@code maxUnhealthy}. It bounds how many objects nodes can create for the brake.
+   */
+  public static final int HIGHEST_MAX_UNHEALTHY = 1000;
 
   public MachineClass {
     labels = sorted(labels);
@@ -63,6 +73,7 @@ public record MachineClass(
         List.of(),
         Optional.empty(),
         Sync.ALWAYS,
+        DEFAULT_MAX_UNHEALTHY,
         Startup.DEFAULT,
         KubeletSettings.NONE,
         new Provenance(Map.of(), Map.of()));
@@ -88,6 +99,7 @@ public record MachineClass(
         retiredTaints,
         owner,
         sync,
+        maxUnhealthy,
         startup,
         otherKubelet,
         otherProvenance);

@@ -32,20 +32,24 @@ public record PublishedClass(
     Optional<List<Gate>> gates,
     Optional<Extras> extras,
     String revision) {
-  /** What only a new node needs. Entries that look up a fact are left out. */
+  /** What {@code class.yaml} has no field for. Entries that look up a fact are left out. */
   public record Extras(
       Map<String, String> initialLabels,
       Map<String, String> initialAnnotations,
       List<Taint> initialTaints,
-      Optional<OwnerTemplate> owner) {
-    public static final Extras NONE = new Extras(Map.of(), Map.of(), List.of(), Optional.empty());
+      Optional<OwnerTemplate> owner,
+      int maxUnhealthy) {
+    public static final Extras NONE =
+        new Extras(
+            Map.of(), Map.of(), List.of(), Optional.empty(), MachineClass.DEFAULT_MAX_UNHEALTHY);
 
     private static Extras of(MachineClass source, Predicate<Entry> wanted) {
       return new Extras(
           only(source.initialLabels(), Kind.LABEL, wanted),
           only(source.initialAnnotations(), Kind.ANNOTATION, wanted),
           only(source.initialTaints(), wanted),
-          source.owner());
+          source.owner(),
+          source.maxUnhealthy());
     }
   }
 
@@ -171,6 +175,7 @@ public record PublishedClass(
         retiredTaints,
         extras.orElse(own).owner(),
         local.sync(),
+        extras.orElse(own).maxUnhealthy(),
         gates.map(published -> following(local, published)).orElse(local.startup()),
         local.kubelet(),
         origins);

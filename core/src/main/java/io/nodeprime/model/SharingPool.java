@@ -57,6 +57,7 @@ public record SharingPool(
         shared.retiredTaints(),
         shared.owner(),
         shared.sync(),
+        shared.maxUnhealthy(),
         shared.startup(),
         shared.kubelet(),
         new Provenance(shared.provenance().origins(), labels, Optional.of(template), List.of()));

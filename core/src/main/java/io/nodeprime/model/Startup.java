@@ -149,7 +149,8 @@ public record Startup(
                         Optional.of(timeoutOf(gate)),
                         Optional.of(onTimeoutOf(gate)),
                         gate.afterRelease(),
-                        gate.failFor()))
+                        gate.failFor(),
+                        gate.waivable()))
             .toList();
   }
 

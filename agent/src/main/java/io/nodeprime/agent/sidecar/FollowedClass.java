@@ -2,12 +2,15 @@ package io.nodeprime.agent.sidecar;
 
 import io.nodeprime.agent.render.Renderer;
 import io.nodeprime.agent.sidecar.client.WatchCache;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.report.Metrics.Fault;
 import io.nodeprime.agent.sidecar.report.Reporter;
 import io.nodeprime.login.ApiException;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.model.DroppedTaints;
+import io.nodeprime.model.Names;
 import io.nodeprime.model.PublishedClass;
+import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
@@ -24,6 +27,7 @@ final class FollowedClass {
   private final boolean withGates;
   private final WatchCache<Map<String, String>> cache;
   private final Reporter reporter;
+  private final boolean wasKept;
   private WatchCache.Snapshot<Map<String, String>> snapshot;
   private Optional<PublishedClass> good = Optional.empty();
   private Revision goodText;
@@ -44,8 +48,9 @@ final class FollowedClass {
     this.cache = cache;
     this.reporter = reporter;
     snapshot = cache.snapshot();
-    goodText = new Revision(name, "");
-    if (!kept.text().isEmpty()) {
+    goodText = kept;
+    wasKept = !kept.text().isEmpty();
+    if (wasKept) {
       accept(() -> Rollout.of(kept));
     }
   }
@@ -81,32 +86,26 @@ final class FollowedClass {
     }
   }
 
-  /**
-   * Whether the cluster has said if the class is published. Until then the agent writes nothing of
-   * it.
-   */
-  boolean isKnown() {
-    return snapshot.isSettled();
+  /** Until the cluster has said whether the class is published, the agent writes nothing of it. */
+  ClassState state(NodeView node, boolean delegated) {
+    if (!snapshot.isSettled()) {
+      return ClassState.UNKNOWN;
+    }
+    if (good.isPresent()) {
+      return ClassState.KNOWN;
+    }
+    if (wasKept || seenText.isPresent() || !node.annotation(Names.REVISION).isEmpty()) {
+      return ClassState.LOST;
+    }
+    return delegated ? ClassState.MISSING : ClassState.KNOWN;
   }
 
-  /** Whether the cluster had let us read the class by the last refresh. */
-  boolean wasListed() {
-    return snapshot.listed();
-  }
-
-  /** Why the cluster has not answered, or its last answer may be out of date. */
   Optional<String> outage() {
     return snapshot
-        .failure()
-        .filter(failure -> !failure.isForbidden())
+        .outage()
         .map(
-            failure ->
-                "cannot read the published class "
-                    + Delegate.NAMESPACE
-                    + "/"
-                    + name
-                    + ": "
-                    + failure.reason());
+            why ->
+                "cannot read the published class " + Delegate.NAMESPACE + "/" + name + ": " + why);
   }
 
   Optional<PublishedClass> current() {
@@ -123,7 +122,7 @@ final class FollowedClass {
 
   Optional<String> warning() {
     boolean forbidden = snapshot.failure().filter(ApiException::isForbidden).isPresent();
-    boolean gone = good.isPresent() && isKnown() && (seenText.isEmpty() || forbidden);
+    boolean gone = good.isPresent() && snapshot.isSettled() && (seenText.isEmpty() || forbidden);
     return gone
         ? Optional.of(
             KEEPING
@@ -132,8 +131,7 @@ final class FollowedClass {
                 + "/"
                 + name
                 + " is gone or unreadable; publish the class again")
-        : invalid.map(
-            why -> (good.isPresent() ? KEEPING : "using the machine's own class: ") + why);
+        : invalid.map(why -> (good.isPresent() ? KEEPING : "") + why);
   }
 
   private Optional<String> accept(Supplier<Rollout> source) {

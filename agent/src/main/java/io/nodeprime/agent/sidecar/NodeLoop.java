@@ -6,8 +6,9 @@ import io.nodeprime.agent.sidecar.client.WatchCache;
 import io.nodeprime.agent.sidecar.client.Watcher;
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
-import io.nodeprime.agent.sidecar.decision.Step;
+import io.nodeprime.agent.sidecar.decision.Waivers;
 import io.nodeprime.agent.sidecar.gate.BootSpan;
 import io.nodeprime.agent.sidecar.gate.GateRunner;
 import io.nodeprime.agent.sidecar.pacing.Action;
@@ -29,6 +30,7 @@ import io.nodeprime.model.Provenance;
 import io.nodeprime.model.PublishedClass;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Sync;
+import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.NodeView;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,6 +54,7 @@ final class NodeLoop implements AutoCloseable {
   private final Cluster cluster;
   private final StepExecutor executor;
   private final Reconciler reconciler = new Reconciler();
+  private final FollowedWaivers waivers;
   private @Nullable Watcher<Map<String, String>> configMap;
   private @Nullable FollowedClass followed;
   private volatile @Nullable GateRunner runner;
@@ -86,6 +89,7 @@ final class NodeLoop implements AutoCloseable {
             this::onChange,
             this::stillWaiting);
     executor = new StepExecutor(cluster, reporter);
+    waivers = new FollowedWaivers(cluster, wake);
   }
 
   Machine.Identity identity() {
@@ -98,13 +102,19 @@ final class NodeLoop implements AutoCloseable {
     WatchCache.Snapshot<NodeView> cached = watchedNode();
     boolean handedOver = isHandedOver(local, cached.only());
     Optional<FollowedClass> published = follow(machineClass, handedOver);
+    waivers.refresh();
     List<String> warnings = new ArrayList<>(local.warnings());
-    published.flatMap(FollowedClass::warning).ifPresent(warnings::add);
+    Optional.ofNullable(followed).flatMap(FollowedClass::warning).ifPresent(warnings::add);
     state.warning().ifPresent(warnings::add);
     Optional<String> outage =
-        cached.failure().map(this::explain).or(() -> published.flatMap(FollowedClass::outage));
+        cached
+            .failure()
+            .map(this::explain)
+            .or(() -> published.flatMap(FollowedClass::outage))
+            .or(waivers::outage);
     if (cached.only().isEmpty()) {
       stopGates();
+      waivers.close();
       String headline =
           cached.listed()
               ? "waiting for the Node " + identity.nodeName() + " to register"
@@ -124,9 +134,16 @@ final class NodeLoop implements AutoCloseable {
                 ? state.lastPublished(machineClass.startup().followPublished())
                 : published.flatMap(FollowedClass::current),
             published.map(FollowedClass::dropped).orElse(DroppedTaints.NONE),
-            published.map(FollowedClass::isKnown).orElse(true));
-
-    Pass pass = reconciler.next(seen, deadlines(seen), outage, warnings);
+            published
+                .map(found -> found.state(node, machine.taintKubeconfig().isEmpty()))
+                .orElse(ClassState.KNOWN));
+    warnings.addAll(waivers.warnings(node));
+    Deadlines deadlines = deadlines(seen);
+    Pass pass = reconciler.next(seen, deadlines, outage, warnings);
+    waivers.follow(machineClass.name(), deadlines, pass.report());
+    if (configMap != null) {
+      configMap.hurry(seen.waits() && seen.classState() != ClassState.KNOWN);
+    }
     state.note(pass.report());
     if (!(pass.action() instanceof Action.Wait)) {
       unanswered = pass.report().withProblem("the API server is slow to answer");
@@ -140,6 +157,7 @@ final class NodeLoop implements AutoCloseable {
   public void close() {
     stopGates();
     stopFollowing();
+    waivers.close();
     cluster.close();
   }
 
@@ -148,12 +166,12 @@ final class NodeLoop implements AutoCloseable {
       NodeView node,
       Optional<PublishedClass> published,
       DroppedTaints dropped,
-      boolean classKnown) {
+      ClassState classState) {
     return new Observation(
         local.current(),
         published,
         dropped,
-        classKnown,
+        classState,
         node,
         clock.bootId(),
         bootBegan(),
@@ -172,7 +190,8 @@ final class NodeLoop implements AutoCloseable {
     return local.current().sync() != Sync.ALWAYS
         && node.map(
                 found ->
-                    observe(local, found, Optional.empty(), DroppedTaints.NONE, true).isSettled())
+                    observe(local, found, Optional.empty(), DroppedTaints.NONE, ClassState.KNOWN)
+                        .isSettled())
             .orElse(state.hasServed());
   }
 
@@ -209,14 +228,12 @@ final class NodeLoop implements AutoCloseable {
   private void act(Action action, Observation seen) throws InterruptedException {
     Consumer<Outcome> outcomes = outcome -> reconciler.record(action, outcome, clock.uptime());
     try {
-      boolean releases =
-          action instanceof Action.Write write && write.step().kind() == Step.Kind.RELEASE;
       if (action instanceof Action.AskForReplacement ask) {
         state.flush();
         outcomes.accept(
             new OnHeldExecutor(cluster, machine.root(), clock.bootId(), reporter.journal())
                 .execute(ask, seen.node()));
-      } else if (!releases || !classBecameReadable()) {
+      } else {
         executor.execute(action, seen, outcomes);
       }
     } catch (ApiException failure) {
@@ -228,18 +245,6 @@ final class NodeLoop implements AutoCloseable {
           .journal()
           .warn("another writer keeps undoing the agent's changes; repairing more slowly");
     }
-  }
-
-  /**
-   * A node that may not read its published class goes by its own files. But the grant that allows a
-   * release also allows that read, and the watch may be slow to try again. So ask just before the
-   * release: if the class can be read now, the plan was made from the wrong one.
-   */
-  private boolean classBecameReadable() throws ApiException, InterruptedException {
-    return followed != null
-        && configMap != null
-        && !followed.wasListed()
-        && configMap.listIfAllowed();
   }
 
   /** Runs on the threads of watches and gates. */
@@ -268,10 +273,18 @@ final class NodeLoop implements AutoCloseable {
 
   private Optional<FollowedClass> follow(MachineClass machineClass, boolean handedOver) {
     boolean withGates = machineClass.startup().followPublished();
-    if (handedOver || (followed != null && followed.readsGates() != withGates)) {
+    if (followed != null && followed.readsGates() != withGates) {
       stopFollowing();
     }
     if (handedOver) {
+      // A node that was released with its last good class goes on saying so until the class is
+      // back.
+      if (followed != null) {
+        followed.refresh();
+        if (followed.warning().isEmpty()) {
+          stopFollowing();
+        }
+      }
       return Optional.empty();
     }
 
@@ -303,8 +316,11 @@ final class NodeLoop implements AutoCloseable {
     boolean waits = seen.waits();
     boolean forOnHeld =
         startup.onHeld().isPresent() && !state.hasServed() && !seen.wasEverReleased();
-    List<Gate> gates = waits ? startup.waitingGates(forOnHeld) : startup.watchedGates();
-    List<Object> inputs = List.of(gates, waits, node.uid());
+    // A gate keeps its name after the release, so that one waiver covers it before and after.
+    Map<String, Gate> gates =
+        Gate.byName(waits ? startup.waitingGates(forOnHeld) : startup.gates());
+    gates.values().removeIf(gate -> !waits && !gate.isWatched());
+    List<Object> inputs = List.of(List.copyOf(gates.entrySet()), waits, node.uid());
     if (!inputs.equals(gatesStartedFor)) {
       stopGates();
       gatesStartedFor = inputs;
@@ -316,14 +332,18 @@ final class NodeLoop implements AutoCloseable {
     }
     GateRunner current = runner;
     reporter.count(Fault.WATCH, current == null ? 0 : current.newWatchFailures());
+    Waivers open = waivers.current(node, gates, bootBegan(), firstSeen, now);
     List<String> dropped = List.of();
     if (waits) {
+      List<GateStatus> statuses =
+          current == null ? List.of() : current.statuses(node, startup, firstSeen);
       dropped =
           state.waitFor(
               node.uid(),
-              gates,
-              current == null ? List.of() : current.statuses(node, startup, firstSeen));
+              List.copyOf(gates.values()),
+              statuses.stream().map(gate -> open.applyTo(gate, node)).toList());
     }
+
     Timeline timeline = state.timelineOf(node.uid());
     return new Deadlines(
         startup.timeout(),
@@ -332,7 +352,8 @@ final class NodeLoop implements AutoCloseable {
         firstSeen,
         timeline.releasedAfter().orElse(now.minus(firstSeen)),
         now,
-        current == null ? Deadlines.Watched.NONE : current.watched(node));
+        current == null ? Deadlines.Watched.NONE : current.watched(node),
+        open);
   }
 
   private void stopGates() {

@@ -3,7 +3,9 @@ package io.nodeprime.agent.sidecar;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.agent.sidecar.client.WatchCache;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.report.Reporter;
+import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.ManualClock;
 import io.nodeprime.host.Root;
@@ -67,7 +69,7 @@ class ClassRefreshTest {
     FollowedClass followed =
         new FollowedClass(
             new Revision("c", "format: 1\nlabels: {a: kept}"), "node", false, cache, reporter);
-    assertThat(followed.isKnown()).isFalse();
+    assertThat(followed.state(new TestNode().view(), true) != ClassState.UNKNOWN).isFalse();
     assertThat(followed.current().orElseThrow().labels()).containsEntry("a", "kept");
 
     publish(followed, "format: 1\nlabels: {a: new}");

@@ -7,8 +7,10 @@ import io.nodeprime.agent.sidecar.decision.Decision;
 import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
 import io.nodeprime.agent.sidecar.decision.Decision.Plan;
 import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.decision.Step;
+import io.nodeprime.agent.sidecar.decision.Waivers;
 import io.nodeprime.agent.sidecar.pacing.Action;
 import io.nodeprime.agent.sidecar.pacing.Outcome;
 import io.nodeprime.agent.sidecar.view.TestNode;
@@ -37,7 +39,7 @@ class StepExecutorTest {
           machineClass,
           Optional.empty(),
           DroppedTaints.NONE,
-          true,
+          ClassState.KNOWN,
           TestNode.registeredAs(machineClass).view(),
           ManualClock.BOOT,
           ManualClock.BEGAN,
@@ -54,7 +56,8 @@ class StepExecutorTest {
               Duration.ZERO,
               Duration.ZERO,
               Duration.ZERO,
-              Deadlines.Watched.NONE),
+              Deadlines.Watched.NONE,
+              Waivers.NONE),
           new Diagnostics(Map.of(), List.of(), List.of()));
   private final Step release = plan.steps().get(0);
 

@@ -159,7 +159,9 @@ public record AppliedAnnotation(
    * changes, so that it survives a restart of the agent.
    *
    * @param exposed the Node has been without its startup taint, on this machine or a former one
-   * @param waived present once the agent has asked for release: the gates that it went without
+   * @param waived present once the agent has asked for release: the gates that it went without, at
+   *     their deadline or on a waiver
+   * @param waiver present if a waiver released it
    * @param dropped the gates that an edit had taken out of the class by then
    * @param forced the gates that had not passed when someone else removed the taint
    * @param adopted it joined before nodeprime, and so never waited
@@ -167,31 +169,47 @@ public record AppliedAnnotation(
   public record ReleaseRecord(
       boolean exposed,
       Optional<List<String>> waived,
+      Optional<OnWaiver> waiver,
       List<String> dropped,
       List<String> forced,
       boolean adopted,
       Optional<Timings> timings) {
     public static final ReleaseRecord NONE = read(Value.Scalar.NULL);
 
+    /** The gates that waivers covered, and the reasons that those gave, which may be "". */
+    public record OnWaiver(List<String> gates, String reason) {}
+
     public static ReleaseRecord read(Value json) {
       return new ReleaseRecord(
           json.string("exposed").equals("true") || json.string("synced").equals("true"),
           json.has("waived") ? Optional.of(json.strings("waived")) : Optional.empty(),
+          json.has("waiver")
+              ? Optional.of(
+                  new OnWaiver(json.strings("waiver", "gates"), json.string("waiver", "reason")))
+              : Optional.empty(),
           json.strings("dropped"),
           json.strings("forced"),
           json.string("adopted").equals("true"),
           Timings.read(json.at("millis")));
     }
 
-    /** The gates that it was released without. */
+    /** The gates that it was released without, and that no waiver covered. */
     public String unpassed() {
+      List<String> excused = waiver.map(OnWaiver::gates).orElse(List.of());
       return Stream.of(waived.orElse(List.of()), dropped, forced)
           .flatMap(List::stream)
+          .filter(gate -> !excused.contains(gate))
           .collect(Collectors.joining(", "));
     }
 
     Value.Mapping addTo(Value.Mapping record) {
       Value.Mapping json = record.and("waived", waived.orElse(null));
+      if (waiver.isPresent()) {
+        json =
+            json.and(
+                "waiver",
+                Value.object("gates", waiver.get().gates()).and("reason", waiver.get().reason()));
+      }
       json = exposed ? json.and("exposed", true) : json;
       json = dropped.isEmpty() ? json : json.and("dropped", dropped);
       json = forced.isEmpty() ? json : json.and("forced", forced);

@@ -19,12 +19,16 @@ public record GateStatus(
     Optional<Duration> passesAfter,
     Duration timeout,
     boolean blind) {
-  /** A gate past its deadline is overdue under {@code Hold} and waived under {@code Release}. */
+  /**
+   * A gate past its deadline is overdue under {@code Hold} and waived under {@code Release}. One
+   * that would block, but for an open {@link io.nodeprime.model.Waiver}, is excused.
+   */
   public enum State {
     PASSED,
     WAITING,
     OVERDUE,
-    WAIVED;
+    WAIVED,
+    EXCUSED;
 
     public String title() {
       return name().toLowerCase(Locale.ROOT);
@@ -37,6 +41,10 @@ public record GateStatus(
 
   public Optional<Duration> passedAfter() {
     return state == State.PASSED ? passesAfter : Optional.empty();
+  }
+
+  public GateStatus in(State other) {
+    return new GateStatus(name, other, cause, passesAfter, timeout, blind);
   }
 
   public GateStatus havingPassedAfter(Duration time) {

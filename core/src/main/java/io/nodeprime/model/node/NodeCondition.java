@@ -36,6 +36,7 @@ public record NodeCondition(String type, String status, String reason, String me
     public static final String DEADLINE_PASSED = "DeadlinePassed";
     public static final String RELEASED = "Released";
     public static final String RELEASED_ON_TIMEOUT = "ReleasedOnTimeout";
+    public static final String RELEASED_ON_WAIVER = "ReleasedOnWaiver";
     public static final String RELEASED_BY_OTHER = "ReleasedByOther";
     public static final String ADOPTED = "Adopted";
     public static final String APPLIED = "Applied";

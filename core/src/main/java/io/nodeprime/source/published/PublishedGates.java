@@ -20,9 +20,12 @@ public final class PublishedGates {
   private PublishedGates() {}
 
   static String write(List<Gate> gates) {
-    return YamlWriter.write(
-        Value.object("format", 1)
-            .and("gates", gates.stream().map(PublishedGates::fields).toList()));
+    return YamlWriter.write(Value.object("format", 1).and("gates", listed(gates)));
+  }
+
+  /** Gates as they are published. Which of them are not waivable is kept apart, in the extras. */
+  static List<Value> listed(List<Gate> gates) {
+    return gates.stream().map(gate -> fields(gate.withWaivable(true))).toList();
   }
 
   /** Throws a BadInputException with every problem. */
@@ -67,6 +70,9 @@ public final class PublishedGates {
               .and("afterRelease", gate.afterRelease().title())
               .and("failFor", Durations.format(gate.failFor()));
     }
+    if (!gate.waivable()) {
+      fields = fields.and("waivable", false);
+    }
     if (gate.timeout().isPresent()) {
       fields = fields.and("timeout", Durations.format(gate.timeout().get()));
     }
@@ -76,7 +82,7 @@ public final class PublishedGates {
             "onTimeout", gate.onTimeout().get() == Startup.OnTimeout.HOLD ? "Hold" : "Release");
   }
 
-  private static Value.Mapping check(Check check) {
+  static Value.Mapping check(Check check) {
     if (check instanceof Check.Resource resource) {
       return Value.object(
           "resource", Value.object("name", resource.name()).and("atLeast", resource.atLeast()));

@@ -42,11 +42,14 @@ public record Revision(String className, String text, String gates, String extra
   }
 
   public static Revision of(PublishedClass published, MachinePart machine) {
+    List<Gate> gates = published.gates().orElse(List.of());
     Map<Boolean, List<Gate>> isExtra =
-        published.gates().orElse(List.of()).stream()
-            .collect(Collectors.partitioningBy(PublishedExtras::holds));
+        gates.stream().collect(Collectors.partitioningBy(PublishedExtras::holds));
     PublishedExtras extras =
-        new PublishedExtras(published.extrasOrNone(), isExtra.getOrDefault(true, List.of()));
+        new PublishedExtras(
+            published.extrasOrNone(),
+            isExtra.getOrDefault(true, List.of()),
+            gates.stream().filter(gate -> !gate.waivable()).map(Gate::check).toList());
     // The id covers only class.yaml and gates.yaml, so this comment makes it cover the extras too.
     String mark =
         extras.isEmpty()
@@ -96,7 +99,10 @@ public record Revision(String className, String text, String gates, String extra
     Optional<List<Gate>> allGates = Optional.empty();
     if (withGates && !gates.isEmpty()) {
       List<Gate> all = new ArrayList<>(PublishedGates.read(className, gates));
-      more.ifPresent(found -> all.addAll(found.gates()));
+      if (more.isPresent()) {
+        all.addAll(more.get().gates());
+        all.replaceAll(more.get()::marked);
+      }
       allGates = Optional.of(all);
     }
     return published.in(id(), allGates, more.map(PublishedExtras::extras));
@@ -172,8 +178,11 @@ public record Revision(String className, String text, String gates, String extra
    * {@code class.yaml} or a kind of gate in {@code gates.yaml} that it does not know, and nodes are
    * upgraded after the cluster. So whatever format 1 of those two lacks stands here, where an agent
    * passes over unknown fields.
+   *
+   * @param unwaivable the checks of the gates that have {@code waivable: false}. The gates
+   *     themselves stay where every agent finds them
    */
-  record PublishedExtras(Extras extras, List<Gate> gates) {
+  record PublishedExtras(Extras extras, List<Gate> gates, List<Check> unwaivable) {
     static final String KEY = "extras.yaml";
 
     /** Whether {@code gates.yaml} has no place for this gate. */
@@ -191,14 +200,22 @@ public record Revision(String className, String text, String gates, String extra
                   PublishedClasses.labels(top.get("initialLabels")),
                   PublishedClasses.annotations(top.get("initialAnnotations")),
                   PublishedClasses.taints(top.get("initialTaints"), Taint::slot),
-                  ClassReader.readOwner(new Layers(List.of(top.get("owner"))))),
-              withGates ? PublishedGates.read(top.get("gates")) : List.of());
+                  ClassReader.readOwner(new Layers(List.of(top.get("owner")))),
+                  ClassReader.readMaxUnhealthy(top.get("maxUnhealthy"))),
+              withGates ? PublishedGates.read(top.get("gates")) : List.of(),
+              withGates
+                  ? PublishedGates.read(top.get("unwaivable")).stream().map(Gate::check).toList()
+                  : List.of());
       problems.throwIfErrors();
       return read;
     }
 
+    Gate marked(Gate gate) {
+      return unwaivable.contains(gate.check()) ? gate.withWaivable(false) : gate;
+    }
+
     boolean isEmpty() {
-      return extras.equals(Extras.NONE) && gates.isEmpty();
+      return extras.equals(Extras.NONE) && gates.isEmpty() && unwaivable.isEmpty();
     }
 
     String text() {
@@ -208,7 +225,11 @@ public record Revision(String className, String text, String gates, String extra
       fields.put("initialAnnotations", new TreeMap<>(extras.initialAnnotations()));
       fields.put("initialTaints", extras.initialTaints());
       extras.owner().ifPresent(owner -> fields.put("owner", owner.fields()));
-      fields.put("gates", gates.stream().map(PublishedGates::fields).toList());
+      fields.put("gates", PublishedGates.listed(gates));
+      fields.put("unwaivable", unwaivable.stream().map(PublishedGates::check).toList());
+      if (extras.maxUnhealthy() != MachineClass.DEFAULT_MAX_UNHEALTHY) {
+        fields.put("maxUnhealthy", extras.maxUnhealthy());
+      }
       fields.values().removeIf(value -> value.equals(Map.of()) || value.equals(List.of()));
       return YamlWriter.write(fields);
     }

@@ -34,6 +34,7 @@ public final class ClassReader {
           "retiredTaints",
           "owner",
           "sync",
+          "maxUnhealthy",
           "startup",
           "kubelet");
 
@@ -66,9 +67,23 @@ public final class ClassReader {
         taints.list(Role.RETIRED),
         readOwner(spec.get("owner")),
         sync,
+        readMaxUnhealthy(spec.get("maxUnhealthy").last()),
         startup,
         KubeletSection.read(spec.get("kubelet"), origins),
         new Provenance(origins, Map.of()));
+  }
+
+  public static int readMaxUnhealthy(Field field) {
+    int highest = MachineClass.HIGHEST_MAX_UNHEALTHY;
+    return field
+        .parse(
+            field.constant(),
+            text ->
+                text.matches("0|[1-9][0-9]{0,8}") && Integer.parseInt(text) <= highest
+                    ? Optional.of(Integer.valueOf(text))
+                    : Optional.<Integer>empty(),
+            "a number of nodes; use a whole number from 0 to " + highest)
+        .orElse(MachineClass.DEFAULT_MAX_UNHEALTHY);
   }
 
   private static Optional<String> rightPlace(String key) {

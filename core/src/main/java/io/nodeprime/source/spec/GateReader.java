@@ -23,7 +23,13 @@ public final class GateReader {
       Stream.concat(
               CheckReader.KINDS.stream(),
               Stream.of(
-                  "stableFor", "checkTimeout", "timeout", "onTimeout", "afterRelease", "failFor"))
+                  "stableFor",
+                  "checkTimeout",
+                  "timeout",
+                  "onTimeout",
+                  "afterRelease",
+                  "failFor",
+                  "waivable"))
           .toList();
 
   /** A gate, and the item that it was read from. */
@@ -43,8 +49,12 @@ public final class GateReader {
     Optional<OnTimeout> onTimeout = onTimeout(gate.get("onTimeout"));
     AfterRelease after = afterRelease(gate.get("afterRelease"));
     Duration failFor = failFor(gate.get("failFor"), after);
+    boolean waivable = gate.get("waivable").bool().orElse(true);
     return check(gate)
-        .map(check -> new Gate(check, stableFor, checkTimeout, timeout, onTimeout, after, failFor));
+        .map(
+            check ->
+                new Gate(
+                    check, stableFor, checkTimeout, timeout, onTimeout, after, failFor, waivable));
   }
 
   private static AfterRelease afterRelease(Field field) {

@@ -50,6 +50,9 @@ public final class MergedSpec {
     whole.owner().ifPresent(owner -> put(merged, "owner", owner.fields()));
     put(merged, "sync", whole.sync() == Sync.ALWAYS ? Value.Scalar.NULL : whole.sync().title);
 
+    if (whole.maxUnhealthy() != MachineClass.DEFAULT_MAX_UNHEALTHY) {
+      merged.put("maxUnhealthy", whole.maxUnhealthy());
+    }
     Map<String, Object> startup = lastOfEach(spec.get("startup"));
     put(startup, "optional", new TreeSet<>(whole.startup().optional()));
     put(

@@ -102,6 +102,14 @@ properties:
           release. Once does the same, and the agent exits a minute after the release.
         enum: [Always, UntilReady, Once, null]
         default: Always
+      maxUnhealthy:
+        description: >-
+          At most this many nodes of the class have the unhealthy taint at once, and onHeld fires at
+          most this often in an hour. Past that, nodes only report. 0 means never.
+        type: [integer, "null"]
+        minimum: 0
+        maximum: 1000
+        default: 5
       startup:
         description: What a new node waits for before it is released to pods.
         type: [object, "null"]
@@ -322,6 +330,10 @@ definitions:
         description: How long the check must fail after release, without a break, to count.
         allOf: [$ref: "#/definitions/duration"]
         default: 1m
+      waivable:
+        description: With false, nodeprime waive does not cover this gate.
+        type: [boolean, "null"]
+        default: true
   kubelet:
     type: [object, "null"]
     additionalProperties: false

@@ -66,6 +66,32 @@ class PublishedPartsTest {
     assertThat(new Revision("c", "format: 1").read().over(own)).isEqualTo(own);
   }
 
+  @ParameterizedTest
+  @CsvSource({"resource: example.com/card", "label: state=done"})
+  void thatAGateIsNotWaivableTravelsWhereOlderAgentsPassOverIt(String check) {
+    Revision plain = Revision.of(spec(SPEC));
+    Revision strict = Revision.of(spec(SPEC.replace(check, check + ", waivable: false")));
+
+    assertThat(strict.gates()).isEqualTo(plain.gates());
+    assertThat(strict.id()).isNotEqualTo(plain.id());
+    assertThat(strict.read().over(spec("{}")).startup().gates())
+        .filteredOn(gate -> !gate.waivable())
+        .map(gate -> gate.check().title())
+        .containsExactly(check.replace(":", ""));
+    assertThat(Revision.of(spec(SPEC.replace(check, check + ", waivable: true")))).isEqualTo(plain);
+  }
+
+  @Test
+  void thePublishedMaxUnhealthyWinsAndItsDefaultIsNotWritten() {
+    MachineClass own = spec("maxUnhealthy: 9");
+
+    assertThat(Revision.of(spec("maxUnhealthy: 5"))).isEqualTo(Revision.of(spec("{}")));
+    assertThat(Revision.of(spec("maxUnhealthy: 0")).id())
+        .isNotEqualTo(Revision.of(spec("{}")).id());
+    assertThat(Revision.of(spec("maxUnhealthy: 0")).read().over(own).maxUnhealthy()).isZero();
+    assertThat(Revision.of(spec("{}")).read().over(own).maxUnhealthy()).isEqualTo(5);
+  }
+
   @Test
   void aFieldOfALaterReleaseIsPassedOver() {
     assertThat(new Revision("c", "format: 1", "", "format: 1\nlater: {a: b}", "").read().extras())

@@ -58,6 +58,15 @@ class AfterReleaseFieldsTest {
     assertThat(MachinePart.of(source).changesFrom(MachinePart.of(bare))).contains("startup.onHeld");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"-1", "1.5", "10%", "010", "1001", "99999999999", "many"})
+  void maxUnhealthyIsAWholeNumber(String text) {
+    assertThat(Reading.spec("maxUnhealthy: " + text).errors())
+        .singleElement()
+        .asString()
+        .contains("1.yaml:5", "spec.maxUnhealthy", "a whole number from 0 to 1000");
+  }
+
   @Test
   void aLaterDocumentReplacesTheGateOfTheSameDriver() {
     String gate = "startup: {gates: [{draDriver: {name: d, atLeast: %d}}]}";

@@ -71,7 +71,8 @@ class ClassReaderTest {
                 Optional.empty(),
                 Optional.empty(),
                 Gate.AfterRelease.IGNORE,
-                Gate.DEFAULT_FAIL_FOR),
+                Gate.DEFAULT_FAIL_FOR,
+                true),
             new Gate(
                 new Check.File("/run/warmup.done"),
                 Duration.ZERO,
@@ -79,7 +80,8 @@ class ClassReaderTest {
                 Optional.of(Duration.ofMinutes(2)),
                 Optional.of(OnTimeout.RELEASE),
                 Gate.AfterRelease.IGNORE,
-                Gate.DEFAULT_FAIL_FOR));
+                Gate.DEFAULT_FAIL_FOR,
+                true));
   }
 
   @Test

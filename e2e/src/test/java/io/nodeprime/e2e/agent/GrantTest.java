@@ -59,7 +59,7 @@ class GrantTest {
       assertThat(TestMachine.taints(node)).contains(STARTUP);
       String advice = "nodeprime publish -c CLASS_FILE --class no-grant";
       assertThat(TestMachine.condition(node).orElseThrow().getMessage())
-          .contains("one-time grant (403)", advice);
+          .contains("one-time grant", advice);
       assertThat(machine.log()).contains(advice);
 
       machine.startAgent();
@@ -140,10 +140,11 @@ class GrantTest {
               "nodeprime-class-two-steps")
           .ok();
       plane.kubectl("", "delete", "configmap", "-n", "nodeprime", "two-steps").ok();
+      use.ask("-taint:" + STARTUP);
+      assertThat(use.act(DelegateUse.removeTaint("nodeprime.io/uninitialized")).body())
+          .contains("class is not published");
       machine.startAgent();
-
-      assertThat(TestMachine.taints(machine.awaitMessage("class is not published")))
-          .contains(STARTUP);
+      machine.awaitWaitingFor("is gone or was never published");
     }
   }
 

@@ -10,9 +10,11 @@ import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Decision;
 import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
 import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.decision.PrivilegedChange;
 import io.nodeprime.agent.sidecar.decision.Step;
+import io.nodeprime.agent.sidecar.decision.Waivers;
 import io.nodeprime.document.Json;
 import io.nodeprime.e2e.harness.Documents;
 import io.nodeprime.e2e.harness.Scratch;
@@ -99,7 +101,7 @@ final class PaperNode {
             files,
             Optional.of(published.current().read()),
             published.dropped(),
-            true,
+            ClassState.KNOWN,
             view(),
             "boot",
             Instant.EPOCH,
@@ -126,7 +128,8 @@ final class PaperNode {
                 Duration.ZERO,
                 Duration.ZERO,
                 Duration.ZERO,
-                Deadlines.Watched.NONE),
+                Deadlines.Watched.NONE,
+                Waivers.NONE),
             new Diagnostics(Map.of(), List.of(), List.of()))
         .steps();
   }

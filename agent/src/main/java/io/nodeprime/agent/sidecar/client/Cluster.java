@@ -11,6 +11,7 @@ import io.nodeprime.login.ApiException;
 import io.nodeprime.login.Login;
 import io.nodeprime.login.Tls;
 import io.nodeprime.model.Delegate;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.source.published.Rollout;
@@ -99,13 +100,25 @@ public final class Cluster implements AutoCloseable {
 
   /** Follows the data of the ConfigMap in which a class is published. The caller closes it. */
   public Watcher<Map<String, String>> followPublished(String className) {
-    String path = "/api/v1/namespaces/" + Delegate.NAMESPACE + "/configmaps";
+
     return new Watcher<>(
         own,
         new Watcher.Query<>(
-            List.of(named(path, className)),
+            List.of(named(configMaps(Delegate.NAMESPACE), className)),
             Rollout.AGENT_KEYS.stream().map("data/"::concat).toList(),
             map -> map.stringMap("data"),
+            Watcher.Use.NAMED),
+        onChange);
+  }
+
+  /** Follows the text of a class's waivers. The caller closes it. */
+  public Watcher<String> followWaivers(String className) {
+    return new Watcher<>(
+        own,
+        new Watcher.Query<>(
+            List.of(named(configMaps(Delegate.NAMESPACE), Waiver.configMapName(className))),
+            List.of("data/" + Waiver.KEY),
+            map -> map.string("data", Waiver.KEY),
             Watcher.Use.NAMED),
         onChange);
   }
@@ -232,6 +245,10 @@ public final class Cluster implements AutoCloseable {
 
   private String nodePath() {
     return "/api/v1/nodes/" + nodeName;
+  }
+
+  private static String configMaps(String namespace) {
+    return "/api/v1/namespaces/" + namespace + "/configmaps";
   }
 
   private static String named(String collection, String name) {

@@ -43,6 +43,13 @@ public final class WatchCache<T> {
       return objects.stream().findFirst();
     }
 
+    /**
+     * Why the server has not answered, or its last answer may be out of date. A 403 is an answer.
+     */
+    public Optional<String> outage() {
+      return failure.filter(why -> !why.isForbidden()).map(ApiException::reason);
+    }
+
     /** Whether the server has answered with the objects, or said that we may not see them. */
     public boolean isSettled() {
       return listed || failure.filter(ApiException::isForbidden).isPresent();
@@ -72,13 +79,6 @@ public final class WatchCache<T> {
     items.forEach(this::offer);
     listed = true;
     failure = Optional.empty();
-  }
-
-  /** For a list made beside the watcher's own, which may already have seen a deletion. */
-  synchronized void replaceIfUnlisted(List<Value> items, long mark) {
-    if (!listed) {
-      replace(items, mark);
-    }
   }
 
   /** Takes one event of a watch. */

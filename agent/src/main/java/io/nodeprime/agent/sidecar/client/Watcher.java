@@ -21,6 +21,9 @@ public final class Watcher<T> implements AutoCloseable {
   /** When an API server ends its watches, a fleet comes back over this long and not all at once. */
   private static final Duration SPREAD = Duration.ofSeconds(8);
 
+  /** A watcher in a hurry waits this many times less after a refusal: 5 s at most. */
+  private static final int HURRY = 6;
+
   /**
    * What to follow.
    *
@@ -52,6 +55,8 @@ public final class Watcher<T> implements AutoCloseable {
   /** The one of the query's paths that was last listed. */
   private volatile String path;
 
+  private volatile boolean hurried;
+
   /** Starts to follow. */
   Watcher(Connection connection, Query<T> query, Runnable onChange) {
     this.connection = connection;
@@ -67,18 +72,9 @@ public final class Watcher<T> implements AutoCloseable {
     return cache;
   }
 
-  /** For a cache that was never listed: lists now, and returns false if that is forbidden. */
-  public boolean listIfAllowed() throws ApiException, InterruptedException {
-    try {
-      long mark = cache.mark();
-      cache.replaceIfUnlisted(list().list("items"), mark);
-      return true;
-    } catch (ApiException failure) {
-      if (failure.isForbidden()) {
-        return false;
-      }
-      throw failure;
-    }
+  /** Whether to ask again sooner after a refusal, since a node waits for the answer. */
+  public void hurry(boolean other) {
+    hurried = other;
   }
 
   @Override
@@ -190,7 +186,9 @@ public final class Watcher<T> implements AutoCloseable {
 
   private Duration pauseAfter(ApiException failure) {
     onChange.run();
-    return (failure.isRefusal() || failure.isNotFound() ? refusal : outage)
-        .next(failure.retryAfter());
+    if (!failure.isRefusal() && !failure.isNotFound()) {
+      return outage.next(failure.retryAfter());
+    }
+    return refusal.next(Duration.ZERO).dividedBy(hurried ? HURRY : 1).plus(failure.retryAfter());
   }
 }

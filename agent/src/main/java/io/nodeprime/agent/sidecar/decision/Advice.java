@@ -28,6 +28,30 @@ public final class Advice {
         + publish(wanted);
   }
 
+  static String classGone(Observation seen) {
+    return "the published class "
+        + Delegate.NAMESPACE
+        + "/"
+        + seen.local().name()
+        + (seen.classState() == Observation.ClassState.LOST
+            ? " is gone or unreadable"
+            : " is gone or was never published")
+        + ", and this machine's files may be out of date; run: "
+        + (seen.delegated() ? publish(seen.local()) : applyManifests(seen.local(), "classes"));
+  }
+
+  /**
+   * For a cluster whose agents use {@code --taint-kubeconfig}. It would not want the delegate that
+   * {@code publish} grants.
+   */
+  private static String applyManifests(MachineClass wanted, String part) {
+    return "nodeprime manifests -c CLASS_FILE --class "
+        + wanted.name()
+        + " --only "
+        + part
+        + ", and apply its output";
+  }
+
   static String wrongClass(String nodeName, String found, String wanted) {
     return (found.isEmpty()
             ? "this Node registered without a class"

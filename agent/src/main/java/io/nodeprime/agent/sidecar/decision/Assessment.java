@@ -51,7 +51,11 @@ record Assessment(
     WantedNode wantedNode = WantedNode.of(seen, waitState);
 
     boolean handedOver = wanted.sync() != Sync.ALWAYS && waitState.wasSynced();
-    boolean syncs = seen.classKnown() && !seen.hasOtherClass() && !handedOver;
+    boolean syncs =
+        seen.classKnown()
+            && seen.classState() != Observation.ClassState.LOST
+            && !seen.hasOtherClass()
+            && !handedOver;
     Drift drift = syncs ? Drift.of(wantedNode, seen, waitState, false) : Drift.none(waitState);
     Drift required = syncs ? Drift.of(wantedNode, seen, waitState, true) : Drift.none(waitState);
 
@@ -67,7 +71,7 @@ record Assessment(
     Health health =
         waitState.waits() || !seen.classKnown()
             ? Health.UNJUDGED
-            : Health.of(deadlines.watched().gates(), seen.node(), wanted);
+            : Health.of(deadlines, seen.node(), wanted);
     return new Assessment(
         seen,
         wanted,
@@ -98,6 +102,9 @@ record Assessment(
     List<String> obstacles = new ArrayList<>();
     if (!seen.allowsPrivilegedChanges()) {
       obstacles.add(Advice.wrongClass(seen.node().name(), seen.nodeClass(), seen.local().name()));
+    }
+    if (waitState.waits() && seen.lacksClass()) {
+      obstacles.add(Advice.classGone(seen));
     }
     for (Taint taint : waitState.startupTaints()) {
       owner
@@ -193,9 +200,19 @@ record Assessment(
     return follows ? seen.published().map(PublishedClass::revision).orElse("") : "";
   }
 
+  /**
+   * Whether the Node ought to have had a published class. One that never waits, and never had one,
+   * does not need it.
+   */
+  private boolean missesClass() {
+    return seen.classState() == Observation.ClassState.LOST
+        || (seen.lacksClass() && wanted.startup().taint().isPresent() && !release.adopted());
+  }
+
   /** Whether the Node cannot be finished until its class is published again. */
   private boolean awaitsPublication() {
-    return !wantedNode.stuck().isEmpty()
+    return missesClass()
+        || !wantedNode.stuck().isEmpty()
         || seen.local().reservedLabels().keySet().stream()
             .anyMatch(
                 key ->
@@ -224,6 +241,9 @@ record Assessment(
     List<String> warnings = new ArrayList<>();
     if (seen.startedUnrendered()) {
       warnings.add(Advice.UNRENDERED);
+    }
+    if (missesClass() && !waitState.waits()) {
+      warnings.add(Advice.classGone(seen));
     }
     if (syncs) {
       wantedNode.skipped().entrySet().stream().map(Advice::skipped).sorted().forEach(warnings::add);

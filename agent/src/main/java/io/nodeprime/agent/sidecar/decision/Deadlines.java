@@ -24,7 +24,8 @@ public record Deadlines(
     Duration firstSeen,
     Duration waited,
     Duration now,
-    Watched watched) {
+    Watched watched,
+    Waivers waivers) {
   /**
    * The gates whose failure counts once it has lasted: after release those with {@code
    * afterRelease}, and before it those that may set off {@code onHeld}.
@@ -49,7 +50,8 @@ public record Deadlines(
         Stream.concat(timeouts(), gates.stream().flatMap(gate -> gate.passesAfter().stream()))
             .filter(time -> !hasPassed(time))
             .map(firstSeen::plus);
-    return Stream.concat(ahead, watched.next().stream()).min(Comparator.naturalOrder());
+    return Stream.concat(ahead, Stream.concat(watched.next().stream(), waivers.next().stream()))
+        .min(Comparator.naturalOrder());
   }
 
   private Stream<Duration> timeouts() {

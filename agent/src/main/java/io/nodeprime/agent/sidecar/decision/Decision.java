@@ -128,8 +128,13 @@ public final class Decision {
     warnings.addAll(found.warnings());
 
     ConditionReason reason = found.reason(!problems.isEmpty() && deadlines.overallPassed());
-    String detail = reason == ConditionReason.of(found.release()) ? found.release().unpassed() : "";
-    return reason.report(detail, found.gates(), found.health().gates(), problems, warnings);
+    String detail =
+        reason == ConditionReason.of(found.release())
+            ? ConditionReason.detail(found.release())
+            : "";
+    return reason
+        .report(detail, found.gates(), found.health().gates(), problems, warnings)
+        .withholding(found.health().withheld());
   }
 
   /** The conditions for this report that the Node lacks. */

@@ -3,15 +3,19 @@ package io.nodeprime.agent.sidecar.decision;
 import static io.nodeprime.model.node.NodeCondition.SEPARATOR;
 
 import io.nodeprime.agent.sidecar.view.Report.GateHealth;
+import io.nodeprime.agent.sidecar.view.Report.Withheld;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What the gates of a released node mean for its condition and the unhealthy taint.
@@ -20,37 +24,85 @@ import java.util.stream.Collectors;
  * after a restart of the agent or during an outage, stays what the Node says that it was. So not
  * knowing neither adds the taint nor removes it.
  */
-record Health(List<GateHealth> gates, Optional<NodeCondition> condition, PrivilegedChange change) {
-  /** For a node that waits, or whose gates are not known yet. The Node is left as it is. */
-  static final Health UNJUDGED = new Health(List.of(), Optional.empty(), PrivilegedChange.NONE);
+record Health(
+    List<GateHealth> gates,
+    Optional<NodeCondition> condition,
+    PrivilegedChange change,
+    Optional<Withheld> withheld) {
+  private static final Taint TAINT = Startup.UNHEALTHY_TAINT;
 
-  static Health of(List<GateHealth> watched, NodeView node, MachineClass wanted) {
+  /** For a node that waits, or whose gates are not known yet. The Node is left as it is. */
+  static final Health UNJUDGED =
+      new Health(List.of(), Optional.empty(), PrivilegedChange.NONE, Optional.empty());
+
+  static Health of(Deadlines deadlines, NodeView node, MachineClass wanted) {
     Optional<NodeCondition> old = node.condition(NodeCondition.HEALTHY);
     String said =
         old.filter(found -> found.status().equals("False")).map(NodeCondition::message).orElse("");
-    List<GateHealth> gates = watched.stream().map(gate -> remembering(gate, said)).toList();
+    List<GateHealth> gates =
+        deadlines.watched().gates().stream().map(gate -> remembering(gate, said)).toList();
+    List<String> failing =
+        gates.stream().filter(GateHealth::callsForTaint).map(GateHealth::name).toList();
+    Waivers waivers = deadlines.waivers();
+    List<Waiver> covering = waivers.covering(failing);
+    boolean tainted = node.taints().contains(TAINT);
+    Optional<Withheld> withheld = Optional.empty();
+    if (failing.isEmpty()) {
+      tainted = false;
+    } else if (covering.size() == failing.size()) {
+      tainted = false;
+      withheld = Optional.of(byWaiver(covering));
+    } else if (failing.stream().anyMatch(waivers::leaveInForce)) {
+      tainted = true;
+    } else if (!tainted) {
+      withheld = withheldIn(said);
+    }
     return new Health(
         gates,
-        old.isPresent() || !gates.isEmpty() ? Optional.of(condition(gates)) : Optional.empty(),
-        change(gates, node, wanted));
+        old.isPresent() || !gates.isEmpty()
+            ? Optional.of(condition(gates, withheld))
+            : Optional.empty(),
+        change(tainted, node, wanted),
+        withheld);
   }
 
   /** An unsure gate stays unhealthy if the condition's message, {@code said}, names it. */
   private static GateHealth remembering(GateHealth gate, String said) {
-    String lead = SEPARATOR + gate.name() + ": ";
-    String all = SEPARATOR + said + SEPARATOR;
-    int start = all.indexOf(lead);
-    int end = all.indexOf(SEPARATOR, start + lead.length());
-    return gate.state() == GateHealth.State.UNSURE && start >= 0 && end >= 0
-        ? new GateHealth(
-            gate.name(),
-            GateHealth.State.UNHEALTHY,
-            all.substring(start + lead.length(), end),
-            gate.taints())
-        : gate;
+    Optional<String> cause =
+        gate.state() == GateHealth.State.UNSURE ? part(said, gate.name() + ": ") : Optional.empty();
+    return cause
+        .map(text -> new GateHealth(gate.name(), GateHealth.State.UNHEALTHY, text, gate.taints()))
+        .orElse(gate);
   }
 
-  private static NodeCondition condition(List<GateHealth> gates) {
+  private static Withheld byWaiver(List<Waiver> covering) {
+    Instant end = covering.stream().map(Waiver::until).min(Instant::compareTo).orElseThrow();
+    String reasons = Waivers.reasons(covering);
+    return new Withheld(
+        Withheld.By.WAIVER,
+        "a waiver is open until " + end + (reasons.isEmpty() ? "" : " (" + reasons + ")"));
+  }
+
+  private static Optional<Withheld> withheldIn(String said) {
+    return Stream.of(Withheld.By.values())
+        .flatMap(by -> part(said, lead(by)).map(why -> new Withheld(by, why)).stream())
+        .findFirst();
+  }
+
+  private static String lead(Withheld.By by) {
+    return "not tainted (" + by.title() + "): ";
+  }
+
+  /** The rest of the message's part that starts with this lead. */
+  private static Optional<String> part(String message, String lead) {
+    String all = SEPARATOR + message + SEPARATOR;
+    int start = all.indexOf(SEPARATOR + lead);
+    int rest = start + SEPARATOR.length() + lead.length();
+    int end = all.indexOf(SEPARATOR, rest);
+    return start >= 0 && end >= 0 ? Optional.of(all.substring(rest, end)) : Optional.empty();
+  }
+
+  private static NodeCondition condition(List<GateHealth> gates, Optional<Withheld> withheld) {
     String causes =
         gates.stream()
             .filter(GateHealth::isUnhealthy)
@@ -62,22 +114,25 @@ record Health(List<GateHealth> gates, Optional<NodeCondition> condition, Privile
             "True",
             "Healthy",
             gates.isEmpty() ? "no gate is checked after release" : "no gate has kept failing")
-        : new NodeCondition(NodeCondition.HEALTHY, "False", "Unhealthy", causes);
+        : new NodeCondition(
+            NodeCondition.HEALTHY,
+            "False",
+            "Unhealthy",
+            causes + withheld.map(found -> SEPARATOR + lead(found.by()) + found.why()).orElse(""));
   }
 
-  private static PrivilegedChange change(
-      List<GateHealth> gates, NodeView node, MachineClass wanted) {
-    Taint taint = Startup.UNHEALTHY_TAINT;
+  private static PrivilegedChange change(boolean tainted, NodeView node, MachineClass wanted) {
     // A class with no such gate may use this key as a taint of its own.
-    if (wanted.registrationTaints().stream().anyMatch(own -> own.slot().equals(taint.slot()))) {
+    if (wanted.registrationTaints().stream().anyMatch(own -> own.slot().equals(TAINT.slot()))) {
       return PrivilegedChange.NONE;
     }
-    if (gates.stream().anyMatch(gate -> gate.isUnhealthy() && gate.taints())) {
-      boolean taken = node.taints().stream().anyMatch(other -> other.slot().equals(taint.slot()));
-      return taken ? PrivilegedChange.NONE : PrivilegedChange.adding(Set.of(taint));
+    if (tainted) {
+      return node.taintsIn(Set.of(TAINT.slot())).isEmpty()
+          ? PrivilegedChange.adding(Set.of(TAINT))
+          : PrivilegedChange.NONE;
     }
-    return node.taints().contains(taint)
-        ? PrivilegedChange.removing(List.of(taint), node)
+    return node.taints().contains(TAINT)
+        ? PrivilegedChange.removing(List.of(TAINT), node)
         : PrivilegedChange.NONE;
   }
 }

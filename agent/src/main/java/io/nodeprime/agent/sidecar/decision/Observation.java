@@ -16,7 +16,6 @@ import java.util.Optional;
  *
  * @param published the last good published class, if the agent follows one
  * @param dropped the taints that the published class once had
- * @param classKnown false until the cluster has said whether the class is published
  * @param bootBegan by the API server's clock, which also dates the Node
  * @param releasedOnBoot the boot on which this machine last saw this very Node released
  * @param delegated changes go through the delegate rather than a credential of the cluster's own
@@ -25,13 +24,31 @@ public record Observation(
     MachineClass local,
     Optional<PublishedClass> published,
     DroppedTaints dropped,
-    boolean classKnown,
+    ClassState classState,
     NodeView node,
     String bootId,
     Instant bootBegan,
     Optional<String> releasedOnBoot,
     boolean delegated,
     HostState host) {
+  /** What the cluster has said about the published class. */
+  public enum ClassState {
+    /** Nothing yet. */
+    UNKNOWN,
+    /** The agent has a good one, or its files may stand in. */
+    KNOWN,
+    /**
+     * It has none, and uses the delegate, which serves only a class that was published. The files
+     * stand in for what they can, but the node is not released.
+     */
+    MISSING,
+    /**
+     * It has none, but there was one. The files are older than what the Node may have, so they are
+     * not even applied.
+     */
+    LOST
+  }
+
   /**
    * How the kubelet was started on this boot.
    *
@@ -49,6 +66,15 @@ public record Observation(
       /** {@code render} has not run on this boot. That is a fault if the kubelet has started. */
       NONE
     }
+  }
+
+  /** False until the cluster has said whether the class is published. */
+  public boolean classKnown() {
+    return classState != ClassState.UNKNOWN;
+  }
+
+  boolean lacksClass() {
+    return classState == ClassState.MISSING || classState == ClassState.LOST;
   }
 
   /** The class in the Node's label, or "". */
@@ -121,7 +147,7 @@ public record Observation(
    * known.
    */
   public Startup startup() {
-    return classKnown || published.isPresent()
+    return classKnown() || published.isPresent()
         ? wanted().startup()
         : PublishedClass.following(local, List.of());
   }

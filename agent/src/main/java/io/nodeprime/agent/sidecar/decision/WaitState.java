@@ -5,11 +5,14 @@ import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Provenance;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.AppliedAnnotation.KeyRecord;
 import io.nodeprime.model.node.AppliedAnnotation.ReleaseRecord;
+import io.nodeprime.model.node.AppliedAnnotation.ReleaseRecord.OnWaiver;
 import io.nodeprime.model.node.AppliedAnnotation.Timings;
 import io.nodeprime.model.node.GateStatus;
+import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,21 +119,55 @@ record WaitState(
       return new ReleaseRecord(
           wasOpen,
           ready
-              ? Optional.of(names(deadlines, gate -> gate.state() == GateStatus.State.WAIVED))
+              ? Optional.of(names(deadlines, gate -> gate.state() != GateStatus.State.PASSED))
               : Optional.empty(),
+          ready ? onWaiver(deadlines) : Optional.empty(),
           ready ? deadlines.dropped() : List.of(),
           List.of(),
           false,
           kept.isEmpty() && ready && untainted ? measured : kept);
     }
     boolean byOther = old.waived().isEmpty();
+    List<String> forced =
+        byOther && old.forced().isEmpty()
+            ? names(deadlines, gate -> gate.blocks() || gate.state() == GateStatus.State.EXCUSED)
+            : old.forced();
+    Optional<OnWaiver> waiver = old.waiver();
+    if (byOther && waiver.isEmpty() && !old.adopted() && !adopted) {
+      waiver = onItsOwnWaiver(seen.node(), deadlines.waivers(), forced);
+    }
     return new ReleaseRecord(
         wasOpen,
         old.waived(),
+        waiver,
         old.dropped(),
-        byOther && old.forced().isEmpty() ? names(deadlines, GateStatus::blocks) : old.forced(),
+        forced,
         old.adopted() || adopted,
         old.timings().isEmpty() && !byOther ? measured : old.timings());
+  }
+
+  private static Optional<OnWaiver> onWaiver(Deadlines deadlines) {
+    List<String> gates = names(deadlines, gate -> gate.state() == GateStatus.State.EXCUSED);
+    return gates.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new OnWaiver(gates, Waivers.reasons(deadlines.waivers().covering(gates))));
+  }
+
+  /**
+   * {@code waive --node} leaves its waiver on the Node, takes the startup taint off, and then
+   * writes the condition. So it was the one that released the node if the condition says so, or has
+   * yet to say anything while that waiver is open.
+   */
+  private static Optional<OnWaiver> onItsOwnWaiver(
+      NodeView node, Waivers waivers, List<String> gates) {
+    List<Waiver> own = Waiver.on(node.annotations());
+    boolean byWaive =
+        node.hasCondition(NodeCondition.READY, "True")
+            ? node.condition(NodeCondition.READY)
+                .filter(said -> said.reason().equals(NodeCondition.Reasons.RELEASED_ON_WAIVER))
+                .isPresent()
+            : own.stream().anyMatch(waivers.open()::contains);
+    return byWaive ? Optional.of(new OnWaiver(gates, Waivers.reasons(own))) : Optional.empty();
   }
 
   private static List<String> names(Deadlines deadlines, Predicate<GateStatus> test) {

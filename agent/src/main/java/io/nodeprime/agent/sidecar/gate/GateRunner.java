@@ -27,7 +27,6 @@ import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.NodeView;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,10 +52,11 @@ public final class GateRunner implements AutoCloseable {
   /**
    * Starts the checks. {@code onChange} is called from their threads.
    *
-   * @param gates those that are {@link Gate#isWatched watched} are also timed for {@link #watched}
+   * @param gates by name. Those that are {@link Gate#isWatched watched} are also timed for {@link
+   *     #watched}
    */
   public GateRunner(
-      List<Gate> gates,
+      Map<String, Gate> gates,
       boolean waiting,
       Cluster cluster,
       Root root,
@@ -69,7 +69,7 @@ public final class GateRunner implements AutoCloseable {
     this.clock = boot.clock();
     this.onChange = onChange;
     Optional<Poller> apiServer =
-        gates.stream()
+        gates.values().stream()
             .filter(Gate::isWatched)
             .map(Gate::failFor)
             .min(Duration::compareTo)
@@ -81,11 +81,10 @@ public final class GateRunner implements AutoCloseable {
                         unused -> pause,
                         clock,
                         onChange));
-    Map<String, Integer> uses = new HashMap<>();
-    for (Gate gate : gates) {
-      String title = gate.check().title();
-      int use = uses.merge(title, 1, Integer::sum);
-      String name = use == 1 ? title : title + " #" + use;
+    for (Map.Entry<String, Gate> named : gates.entrySet()) {
+      String name = named.getKey();
+      Gate gate = named.getValue();
+
       Probe probe = probe(gate);
       if (waiting) {
         timers.add(new GateTimer(name, gate, probe, clock));

@@ -58,7 +58,8 @@ final class Announcements {
     boolean warning =
         report.isTroubled()
             || report.phase() == Report.Phase.HELD
-            || report.reason().equals(ConditionReason.RELEASED_ON_TIMEOUT.reason);
+            || report.reason().equals(ConditionReason.RELEASED_ON_TIMEOUT.reason)
+            || report.reason().equals(ConditionReason.RELEASED_ON_WAIVER.reason);
     return new Action.RecordEvent(warning, report.reason(), report.message());
   }
 

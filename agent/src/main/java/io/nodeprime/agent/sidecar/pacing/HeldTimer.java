@@ -54,6 +54,7 @@ final class HeldTimer {
         deadlines.watched().gates().stream()
             .filter(GateHealth::isUnhealthy)
             .map(GateHealth::name)
+            .filter(deadlines.waivers()::leaveInForce)
             .toList();
     return report.gates().stream()
         .filter(gate -> possible && failed.contains(gate.name()))

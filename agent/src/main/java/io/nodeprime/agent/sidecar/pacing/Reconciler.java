@@ -105,7 +105,9 @@ public final class Reconciler {
     boolean done =
         !outages.isEmpty()
             ? givenUp && schedule.hasExplained(plan)
-            : seen.classKnown() && schedule.hasNothingToTry(plan, now);
+            : seen.classKnown()
+                && (deadlines.waivers().heard() || !deadlines.waivers().matterTo(report))
+                && schedule.hasNothingToTry(plan, now);
     Optional<Duration> until =
         Stream.of(
                 wait.until(),

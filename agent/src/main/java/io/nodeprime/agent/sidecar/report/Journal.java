@@ -70,6 +70,9 @@ public final class Journal {
       }
     }
     report.health().forEach(this::changeOfHealth);
+    if (report.phase() == Report.Phase.RELEASED && !report.withheld().equals(last.withheld())) {
+      report.withheld().ifPresent(found -> warn("the node is not tainted: " + found.why()));
+    }
     differences(last.problems(), report.problems());
     differences(last.warnings(), report.warnings());
     if (last.isTroubled() && !report.isTroubled()) {

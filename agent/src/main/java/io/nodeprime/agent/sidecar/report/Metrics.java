@@ -3,7 +3,9 @@ package io.nodeprime.agent.sidecar.report;
 import io.nodeprime.agent.sidecar.view.AgentVersion;
 import io.nodeprime.agent.sidecar.view.Report;
 import io.nodeprime.agent.sidecar.view.Report.GateHealth;
+import io.nodeprime.agent.sidecar.view.Report.Withheld;
 import io.nodeprime.model.node.GateStatus;
+import io.nodeprime.model.node.NodeCondition;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -55,6 +57,8 @@ public final class Metrics {
     Report report = status.report();
     metrics.family("released", "gauge", "Whether the node is released.");
     metrics.sample("", report.phase() == Report.Phase.RELEASED ? 1 : 0);
+    metrics.family("released_on_waiver", "gauge", "Whether a waiver released the node.");
+    metrics.sample("", report.reason().equals(NodeCondition.Reasons.RELEASED_ON_WAIVER) ? 1 : 0);
     metrics.family("held", "gauge", "Whether a deadline has passed and the node is not released.");
     metrics.sample("", report.phase() == Report.Phase.HELD ? 1 : 0);
     metrics.family(
@@ -81,6 +85,8 @@ public final class Metrics {
     for (GateHealth gate : report.health()) {
       metrics.sample(label("gate", gate.name()), gate.isUnhealthy() ? 1 : 0);
     }
+    metrics.family("taint_waived", "gauge", "Whether a waiver keeps the unhealthy taint off.");
+    metrics.sample("", report.isWithheldBy(Withheld.By.WAIVER) ? 1 : 0);
     metrics.family("build_info", "gauge", "Always 1, with the agent's version.");
     metrics.sample(label("version", AgentVersion.CURRENT), 1);
     metrics.family("agent_up", "gauge", "Whether the agent runs.");

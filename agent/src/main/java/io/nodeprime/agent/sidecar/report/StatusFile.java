@@ -2,6 +2,7 @@ package io.nodeprime.agent.sidecar.report;
 
 import io.nodeprime.agent.sidecar.view.Report;
 import io.nodeprime.agent.sidecar.view.Report.GateHealth;
+import io.nodeprime.agent.sidecar.view.Report.Withheld;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.ClockHistory;
@@ -74,6 +75,7 @@ public record StatusFile(
                 .and("reason", report.reason())
                 .and("headline", report.headline())
                 .and("health", report.health().stream().map(StatusFile::json).toList())
+                .and("withheld", report.withheld().map(StatusFile::json).orElse(null))
                 .and("problems", report.problems())
                 .and("warnings", report.warnings())
                 .and("timeline", seen)
@@ -102,6 +104,10 @@ public record StatusFile(
         .and("state", gate.state().title())
         .and("cause", gate.cause())
         .and("taints", gate.taints());
+  }
+
+  static Object json(Withheld withheld) {
+    return Value.object("by", withheld.by().title()).and("why", withheld.why());
   }
 
   private static GateHealth health(Value json) {
@@ -133,6 +139,12 @@ public record StatusFile(
             json.string("headline"),
             waiting ? gates : List.of(),
             json.list("health").stream().map(StatusFile::health).toList(),
+            json.textAt("withheld", "by")
+                .map(
+                    by ->
+                        new Withheld(
+                            Withheld.By.valueOf(by.toUpperCase(Locale.ROOT)),
+                            json.string("withheld", "why"))),
             json.strings("problems"),
             json.strings("warnings")),
         millis(seen, "firstSeenMillis")

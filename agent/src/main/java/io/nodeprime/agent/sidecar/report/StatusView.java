@@ -29,6 +29,7 @@ public record StatusView(StatusFile status, Duration uptime, boolean agentRunnin
             .and("gates", status.gates().stream().map(StatusView::json).toList())
             .and("healthy", !report.isUnhealthy())
             .and("health", report.health().stream().map(StatusFile::json).toList())
+            .and("withheld", report.withheld().map(StatusFile::json).orElse(null))
             .and("problems", report.problems())
             .and("warnings", report.warnings()));
   }
@@ -54,6 +55,11 @@ public record StatusView(StatusFile status, Duration uptime, boolean agentRunnin
     for (GateHealth gate : report.health()) {
       out.append("\n  " + gate.name() + " is " + gate.state().title())
           .append(gate.cause().isEmpty() ? "" : ": " + gate.cause());
+    }
+    if (report.phase() == Report.Phase.RELEASED) {
+      report
+          .withheld()
+          .ifPresent(found -> out.append("\n  The node is not tainted: " + found.why()));
     }
     out.append(report.problems().isEmpty() && report.warnings().isEmpty() ? "" : "\n");
     report.problems().forEach(problem -> out.append("\nProblem: ").append(problem));

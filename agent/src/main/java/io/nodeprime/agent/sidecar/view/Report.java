@@ -7,6 +7,7 @@ import io.nodeprime.model.node.NodeCondition.Reasons;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * Where a node stands, and why.
@@ -14,6 +15,8 @@ import java.util.Locale;
  * @param reason one word in CamelCase, as the Node's condition and its Events carry it
  * @param headline the state in a few words
  * @param health the gates that are checked after release
+ * @param withheld why the node only reports, although a gate calls for the unhealthy taint or
+ *     {@code onHeld}
  * @param problems what stops the agent from doing its work, each with its fix
  * @param warnings what someone should know although the agent carries on
  */
@@ -23,9 +26,9 @@ public record Report(
     String headline,
     List<GateStatus> gates,
     List<GateHealth> health,
+    Optional<Withheld> withheld,
     List<String> problems,
     List<String> warnings) {
-
   /** The stages of one boot. */
   public enum Phase {
     /** There is no kubeconfig or no Node yet. */
@@ -44,13 +47,28 @@ public record Report(
   /** Before there is a Node. */
   public static Report starting(String headline, List<String> problems, List<String> warnings) {
     return new Report(
-        Phase.STARTING, "Starting", headline, List.of(), List.of(), problems, warnings);
+        Phase.STARTING,
+        "Starting",
+        headline,
+        List.of(),
+        List.of(),
+        Optional.empty(),
+        problems,
+        warnings);
   }
 
   public Report withProblem(String problem) {
     List<String> all = new ArrayList<>(problems);
     all.add(problem);
-    return new Report(phase, reason, headline, gates, health, all, warnings);
+    return new Report(phase, reason, headline, gates, health, withheld, all, warnings);
+  }
+
+  public Report withholding(Optional<Withheld> other) {
+    return new Report(phase, reason, headline, gates, health, other, problems, warnings);
+  }
+
+  public boolean isWithheldBy(Withheld.By by) {
+    return withheld.filter(found -> found.by() == by).isPresent();
   }
 
   public boolean isUnhealthy() {
@@ -96,6 +114,22 @@ public record Report(
     public boolean isUnhealthy() {
       return state == State.UNHEALTHY;
     }
+
+    public boolean callsForTaint() {
+      return isUnhealthy() && taints;
+    }
+  }
+
+  /** What keeps the agent from acting on a gate that fails, and the details in words. */
+  public record Withheld(By by, String why) {
+    public enum By {
+      WAIVER,
+      BRAKE;
+
+      public String title() {
+        return name().toLowerCase(Locale.ROOT);
+      }
+    }
   }
 
   /** The states that the Node's condition tells apart. Their reasons are part of the interface. */
@@ -112,6 +146,7 @@ public record Report(
         "released without the gates that an edit took out or changed: "),
     RELEASED_ON_TIMEOUT(
         Phase.RELEASED, Reasons.RELEASED_ON_TIMEOUT, "released at the deadline without: "),
+    RELEASED_ON_WAIVER(Phase.RELEASED, Reasons.RELEASED_ON_WAIVER, "released on a waiver"),
     RELEASED_BY_OTHER(
         Phase.RELEASED,
         Reasons.RELEASED_BY_OTHER,
@@ -138,6 +173,9 @@ public record Report(
 
     /** For a node that is released. */
     public static ConditionReason of(ReleaseRecord release) {
+      if (release.waiver().isPresent()) {
+        return RELEASED_ON_WAIVER;
+      }
       if (release.waived().isEmpty()) {
         return release.adopted()
             ? ADOPTED
@@ -149,13 +187,25 @@ public record Report(
       return release.dropped().isEmpty() ? RELEASED : RELEASED_AFTER_EDIT;
     }
 
+    /** What follows the headline of a node that was released in this way. */
+    public static String detail(ReleaseRecord release) {
+      if (release.waiver().isEmpty()) {
+        return release.unpassed();
+      }
+      ReleaseRecord.OnWaiver waiver = release.waiver().get();
+      return (waiver.gates().isEmpty() ? "" : " of: " + String.join(", ", waiver.gates()))
+          + (waiver.reason().isEmpty() ? "" : " (" + waiver.reason() + ")")
+          + (release.unpassed().isEmpty() ? "" : "; also without: " + release.unpassed());
+    }
+
     public Report report(
         String detail,
         List<GateStatus> gates,
         List<GateHealth> health,
         List<String> problems,
         List<String> warnings) {
-      return new Report(phase, reason, headline + detail, gates, health, problems, warnings);
+      return new Report(
+          phase, reason, headline + detail, gates, health, Optional.empty(), problems, warnings);
     }
   }
 }

@@ -57,10 +57,6 @@ class WatchCacheTest {
 
     cache.replace(List.of(object("a", 3)), cache.mark());
     assertThat(cache.snapshot().objects()).as("etcd was restored").containsExactly("a3");
-
-    cache.take(event("DELETED", 4));
-    cache.replaceIfUnlisted(List.of(object("a", 3)), mark);
-    assertThat(cache.snapshot().objects()).isEmpty();
   }
 
   @Test

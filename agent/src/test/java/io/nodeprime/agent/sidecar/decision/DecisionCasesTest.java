@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
 import io.nodeprime.agent.sidecar.decision.Decision.Plan;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.view.AgentVersion;
 import io.nodeprime.agent.sidecar.view.Report;
@@ -17,6 +18,7 @@ import io.nodeprime.model.Provenance;
 import io.nodeprime.model.PublishedClass;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.model.WellKnown;
 import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.AppliedAnnotation.Timings;
@@ -55,6 +57,8 @@ class DecisionCasesTest {
   private List<GateHealth> health = List.of();
   private Duration waited = Duration.ofSeconds(7);
   private Runnable afterEachStep = () -> {};
+  private Waivers waivers = Waivers.NONE;
+  private ClassState classState = ClassState.KNOWN;
   private Report report;
 
   @Test
@@ -336,6 +340,85 @@ class DecisionCasesTest {
     assertThat(node.conditions).doesNotContainKey(NodeCondition.HELD);
   }
 
+  @Test
+  void aWaiverReleasesAHeldNodeWhichStaysReleasedWhenItEnds() {
+    settle(State.OVERDUE);
+    waive("bad | rollout");
+    assertThat(settle(State.OVERDUE)).isEqualTo("RELEASE REPORT");
+    waivers = Waivers.NONE;
+
+    assertThat(settle(State.OVERDUE)).isEmpty();
+    assertThat(report.reason()).isEqualTo("ReleasedOnWaiver");
+    assertThat(report.message()).isEqualTo("released on a waiver of: the gate (bad / rollout)");
+    assertThat(node.conditions.get(NodeCondition.HELD).status()).isEqualTo("False");
+    assertThat(applied().release().waived()).contains(List.of("the gate"));
+  }
+
+  @Test
+  void aWaiverTakesTheUnhealthyTaintOffAndNotKnowingOfOneChangesNothing() {
+    firstBoot();
+    gateIs(GateHealth.State.UNHEALTHY, true);
+    Waivers unheard = new Waivers(false, List.of(), Set.of("g"), Optional.empty());
+    waivers = unheard;
+    assertThat(settle(State.PASSED)).isEqualTo("REPORT");
+    waivers = Waivers.NONE;
+    settle(State.PASSED);
+    waivers = unheard;
+    assertThat(settle(State.PASSED)).isEmpty();
+    assertThat(node.taints).contains(Startup.UNHEALTHY_TAINT);
+
+    waive("why");
+    settle(State.PASSED);
+    assertThat(node.taints).containsExactly(GPU);
+    assertThat(node.conditions.get(NodeCondition.HEALTHY).message())
+        .contains("g: UNHEALTHY", "not tainted (waiver)", "(why)");
+    waivers = unheard;
+    assertThat(settle(State.PASSED)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, ReleasedOnWaiver", "true, ReleasedByOther"})
+  void aNodesOwnWaiverExplainsItsReleaseUnlessThatCameEarlier(boolean earlier, String reason) {
+    settle(State.WAITING);
+    node.taints.remove(Startup.DEFAULT_TAINT);
+    if (earlier) {
+      settle(State.WAITING);
+    }
+    node.annotations.put(Waiver.ANNOTATION, Waiver.write(waive("")));
+    expect(earlier ? "" : "REPORT", "", reason);
+  }
+
+  @Test
+  void noWaiverReleasesANodeWhoseClassIsMissing() {
+    classState = ClassState.MISSING;
+    waive("");
+    expect("SYNC", "", "Waiting");
+    assertThat(report.problems())
+        .singleElement()
+        .asString()
+        .contains("is gone", "nodeprime publish");
+
+    classState = ClassState.KNOWN;
+    assertThat(settle(State.PASSED)).isEqualTo("RELEASE REPORT");
+  }
+
+  @Test
+  void theFilesAreNotAppliedToANodeThatHasLostItsClassAndItSaysSo() {
+    firstBoot();
+    classState = ClassState.LOST;
+    machineClass = Reading.spec("{}").only();
+    expect("REPORT", "", "Released");
+    assertThat(node.annotations).containsKey("owner");
+    assertThat(report.warnings()).singleElement().asString().contains("is gone or unreadable");
+  }
+
+  private List<Waiver> waive(String reason) {
+    List<Waiver> open =
+        List.of(new Waiver(Optional.empty(), ManualClock.BEGAN.plusSeconds(3600), reason));
+    waivers = new Waivers(true, open, Set.of("the gate", "g"), Optional.empty());
+    return open;
+  }
+
   private void gateIs(GateHealth.State state, boolean taints) {
     health = List.of(new GateHealth("g", state, state + " | b", taints));
   }
@@ -550,13 +633,16 @@ class DecisionCasesTest {
         new Deadlines(
             timeout,
             List.of(
-                new GateStatus(
-                    "the gate", gate, "", Optional.of(Duration.ofSeconds(5)), timeout, false)),
+                waivers.applyTo(
+                    new GateStatus(
+                        "the gate", gate, "", Optional.of(Duration.ofSeconds(5)), timeout, false),
+                    node.view())),
             dropped,
             Duration.ZERO,
             waited,
             Duration.ZERO,
-            new Deadlines.Watched(health, Optional.empty()));
+            new Deadlines.Watched(health, Optional.empty()),
+            waivers);
     List<String> taken = new ArrayList<>();
     while (taken.size() < 10) {
       Observation seen =
@@ -564,7 +650,7 @@ class DecisionCasesTest {
               machineClass,
               published,
               DroppedTaints.NONE,
-              true,
+              classState,
               node.view(),
               boot,
               ManualClock.BEGAN,

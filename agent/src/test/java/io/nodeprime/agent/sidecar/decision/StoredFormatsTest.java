@@ -55,6 +55,7 @@ class StoredFormatsTest {
                 new ReleaseRecord(
                     true,
                     Optional.of(List.of("file /x")),
+                    Optional.empty(),
                     List.of(),
                     List.of(),
                     false,

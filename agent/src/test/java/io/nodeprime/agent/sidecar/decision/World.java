@@ -2,6 +2,7 @@ package io.nodeprime.agent.sidecar.decision;
 
 import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
 import io.nodeprime.agent.sidecar.decision.Decision.Plan;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.model.Check;
@@ -65,7 +66,8 @@ final class World extends TestNode {
                   ? Optional.empty()
                   : Optional.of(pick(List.of(OnTimeout.values()))),
               Gate.AfterRelease.IGNORE,
-              Gate.DEFAULT_FAIL_FOR));
+              Gate.DEFAULT_FAIL_FOR,
+              true));
       passing.add(false);
     }
     local =
@@ -99,7 +101,7 @@ final class World extends TestNode {
         local,
         published,
         DroppedTaints.NONE,
-        classKnown,
+        classKnown ? ClassState.KNOWN : ClassState.UNKNOWN,
         view(),
         "boot" + boot,
         Instant.EPOCH,
@@ -116,7 +118,14 @@ final class World extends TestNode {
     return Decision.decide(
         observation(),
         new Deadlines(
-            TIMEOUT, statuses, List.of(), Duration.ZERO, now, now, Deadlines.Watched.NONE),
+            TIMEOUT,
+            statuses,
+            List.of(),
+            Duration.ZERO,
+            now,
+            now,
+            Deadlines.Watched.NONE,
+            Waivers.NONE),
         diagnostics);
   }
 
@@ -178,6 +187,7 @@ final class World extends TestNode {
         List.of(),
         Optional.empty(),
         sync,
+        MachineClass.DEFAULT_MAX_UNHEALTHY,
         startup,
         KubeletSettings.NONE,
         new Provenance(Map.of(), Map.of()));

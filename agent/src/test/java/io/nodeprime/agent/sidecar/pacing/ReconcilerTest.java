@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.decision.Step.Kind;
+import io.nodeprime.agent.sidecar.decision.Waivers;
 import io.nodeprime.agent.sidecar.pacing.Reconciler.Pass;
 import io.nodeprime.agent.sidecar.view.Protection;
 import io.nodeprime.agent.sidecar.view.Report.GateHealth;
@@ -15,14 +17,17 @@ import io.nodeprime.host.ManualClock;
 import io.nodeprime.model.DroppedTaints;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Startup;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.GateStatus.State;
 import io.nodeprime.source.Reading;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -49,6 +54,7 @@ class ReconcilerTest {
   private Optional<String> classOutage = Optional.empty();
   private Duration gatePassesAt = Duration.ZERO;
   private boolean broken;
+  private Function<Duration, Waivers> waivers = now -> Waivers.NONE;
   private Supplier<String> cause = () -> "not yet";
 
   private record Sent(Duration at, Action action) {}
@@ -360,6 +366,20 @@ class ReconcilerTest {
     assertThat(node.conditions.get("NodeprimeReady").message()).doesNotContain("no such unit");
   }
 
+  @Test
+  void aNodeIsNeitherHeldNorReplacedBeforeItHasHeardOfItsWaivers() {
+    broken = true;
+    waivers = now -> new Waivers(false, List.of(), Set.of("g"), Optional.empty());
+    runUntil(Duration.ofHours(1));
+    assertThat(node.conditions).doesNotContainKey("NodeprimeHeld");
+    assertThat(unitStarts()).isEmpty();
+
+    Waiver waiver = new Waiver(Optional.empty(), Instant.MAX, "why");
+    waivers = now -> new Waivers(true, List.of(waiver), Set.of("g"), Optional.empty());
+    assertThat(runOnce().report().message()).isEqualTo("released on a waiver of: g (why)");
+    assertThat(unitStarts()).isEmpty();
+  }
+
   private List<Duration> unitStarts() {
     return sent.stream()
         .filter(each -> each.action() instanceof Action.AskForReplacement)
@@ -405,7 +425,7 @@ class ReconcilerTest {
               machineClass,
               Optional.empty(),
               DroppedTaints.NONE,
-              classOutage.isEmpty(),
+              classOutage.isEmpty() ? ClassState.KNOWN : ClassState.UNKNOWN,
               node.view(),
               ManualClock.BOOT,
               ManualClock.BEGAN,
@@ -438,12 +458,13 @@ class ReconcilerTest {
             false);
     return new Deadlines(
         TIMEOUT,
-        seen.waits() ? List.of(gate) : List.of(),
+        seen.waits() ? List.of(waivers.apply(now).applyTo(gate, seen.node())) : List.of(),
         List.of(),
         Duration.ZERO,
         now,
         now,
-        watched(now));
+        watched(now),
+        waivers.apply(now));
   }
 
   /** A broken gate is watched, and its timer starts a second after the deadline's. */

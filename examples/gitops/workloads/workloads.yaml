@@ -1,4 +1,5 @@
-# What must go on fitting. The check reads these; nothing here applies them.
+# What must go on fitting, and the DaemonSets that gates wait for.
+# The check reads these; nothing here applies them.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: inference, namespace: ml}

@@ -160,6 +160,23 @@ class FitGatesTest {
         .containsExactly("scan");
   }
 
+  @ParameterizedTest
+  @CsvSource({"daemonSet, sys/plugin", "csiDriver, disk.example.com", "draDriver, gpu.example.com"})
+  void requiredGatesFailEvenIfTheManifestsHaveNoDaemonSet(String kind, String name) {
+    String gates = "gates: [{%s: %s, afterRelease: Taint}]".formatted(kind, name);
+    String web = pod("web", "");
+
+    for (String startup : List.of(gates, "enabled: false, " + gates)) {
+      String classes = pool("p", "startup: {%s}".formatted(startup));
+      Cli cli = desk.fit(classes, web, "--require-gates");
+
+      assertThat(cli.out()).startsWith("unknown gate: gate " + kind + " " + name);
+      assertThat(cli.status()).isEqualTo(1);
+      assertThat(desk.fit(classes, web).status()).isZero();
+      assertThat(desk.fit(classes, web, "--require-gates", "--ignore=" + name).status()).isZero();
+    }
+  }
+
   @Test
   void aWildcardExcusesNoMisspeltGate() {
     String manifests = pod("web", "") + daemonSet("plugins, namespace: sys", ANYWHERE);

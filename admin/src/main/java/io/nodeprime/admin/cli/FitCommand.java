@@ -89,6 +89,12 @@ final class FitCommand implements Callable<Integer> {
       description = "Fail on every finding, and unless each workload is checked and sure to fit.")
   boolean strict;
 
+  @Option(
+      names = "--require-gates",
+      description =
+          "Fail unless the manifests have the DaemonSet of each daemonSet, csiDriver and draDriver gate.")
+  boolean requireGates;
+
   @Option(names = "--all", description = "Print every finding and verdict, however many.")
   boolean all;
 
@@ -125,7 +131,8 @@ final class FitCommand implements Callable<Integer> {
 
   private int answer(TargetCluster cluster, PrintWriter err) {
     Exclusions exclusions = Exclusions.of(ignored, excluded);
-    FitReport report = new FitReport(cluster, manifests.read(exclusions, err), exclusions);
+    FitReport report =
+        new FitReport(cluster, manifests.read(exclusions, err), exclusions, requireGates);
     exclusions.unused().forEach(err::println);
     PrintWriter out = spec.commandLine().getOut();
     if (output.isJson()) {

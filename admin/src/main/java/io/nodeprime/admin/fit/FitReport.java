@@ -40,6 +40,7 @@ public final class FitReport {
   record Found(Row row, Finding finding) {}
 
   private final TargetCluster cluster;
+  private final boolean requiresGates;
   private final Inventory.LeftOut leftOut;
   private final List<Row> rows;
   private final List<Found> deadlocks = new ArrayList<>();
@@ -47,8 +48,14 @@ public final class FitReport {
   private final List<UnknownGate> unknownGates;
   private final List<String> notes = new ArrayList<>();
 
-  /** Works out every answer. */
-  public FitReport(TargetCluster cluster, Inventory given, Exclusions exclusions) {
+  /**
+   * Works out every answer.
+   *
+   * @param requiresGates a gate whose DaemonSet is not in the manifests makes the answer no
+   */
+  public FitReport(
+      TargetCluster cluster, Inventory given, Exclusions exclusions, boolean requiresGates) {
+    this.requiresGates = requiresGates;
     this.cluster = cluster;
     leftOut = given.leftOut();
     rows = new Evaluator(cluster, given.admitted(cluster.admission())).rows();
@@ -65,7 +72,7 @@ public final class FitReport {
                 .formatted(gate, node.name()));
       }
     }
-    unknownGates = UnknownGate.find(cluster.nodes(), given, exclusions);
+    unknownGates = UnknownGate.find(cluster.nodes(), given, exclusions, requiresGates);
     notes.addAll(assumptions(cluster, given));
   }
 
@@ -76,13 +83,15 @@ public final class FitReport {
    * @param strict every workload must be checked and sure to fit, with no finding of any kind
    */
   public boolean passes(boolean strict) {
+    if ((strict || requiresGates) && !unknownGates.isEmpty()) {
+      return false;
+    }
     Stream<Finding> findings =
         Stream.concat(
             deadlocks.stream().map(Found::finding),
             rows.stream().flatMap(row -> row.findings().stream()));
     if (strict) {
       return findings.findAny().isEmpty()
-          && unknownGates.isEmpty()
           && leftOut.unchecked().isEmpty()
           && rows.stream().allMatch(row -> row.fits() == Truth.YES);
     }

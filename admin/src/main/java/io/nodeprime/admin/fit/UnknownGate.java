@@ -7,6 +7,9 @@ import io.nodeprime.admin.scheduling.Workload.ObjectName;
 import io.nodeprime.admin.scheduling.WorkloadKind;
 import io.nodeprime.model.Check;
 import io.nodeprime.model.Gate;
+import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Provenance;
+import io.nodeprime.model.Startup;
 import io.nodeprime.problem.Spelling;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,8 +26,12 @@ import java.util.stream.Stream;
 record UnknownGate(String className, Check gate, String namespace, String name, String fix) {
   private static final Pattern PLUGIN_DIRECTORY = Pattern.compile("/plugins/([^/]+)");
 
-  /** Manifests with no DaemonSet at all, such as an application's, say nothing about a gate. */
-  static List<UnknownGate> find(List<ClassNode> nodes, Inventory inventory, Exclusions exclusions) {
+  /**
+   * @param required the manifests are meant to hold every DaemonSet that a gate waits for. If not,
+   *     those with no DaemonSet at all, such as an application's, say nothing about a gate
+   */
+  static List<UnknownGate> find(
+      List<ClassNode> nodes, Inventory inventory, Exclusions exclusions, boolean required) {
     List<ObjectName> known =
         Stream.concat(
                 inventory.workloads().stream()
@@ -42,18 +49,18 @@ record UnknownGate(String className, Check gate, String namespace, String name, 
             .toList();
     List<UnknownGate> unknown = new ArrayList<>();
     for (ClassNode node : nodes) {
-      for (Gate gate : node.machineClass().startup().allGates()) {
+      for (Gate gate : gatesInUse(node.machineClass())) {
         Check check = gate.check();
         if (check instanceof Check.DaemonSet named
-            && !known.isEmpty()
+            && (required || !known.isEmpty())
             && known.stream().noneMatch(name -> names(named, name))) {
           unknown.add(
               new UnknownGate(
                   node.name(), check, named.namespace(), named.name(), fix(named, known)));
         } else if (check instanceof Check.CsiDriver driver) {
-          ofDriver(node, check, driver.name(), drivers).ifPresent(unknown::add);
+          ofDriver(node, check, driver.name(), drivers, required).ifPresent(unknown::add);
         } else if (check instanceof Check.DraDriver driver) {
-          ofDriver(node, check, driver.name(), drivers).ifPresent(unknown::add);
+          ofDriver(node, check, driver.name(), drivers, required).ifPresent(unknown::add);
         }
       }
     }
@@ -64,15 +71,27 @@ record UnknownGate(String className, Check gate, String namespace, String name, 
     return unknown;
   }
 
-  /** Many drivers come with the cluster, so only a name that is nearly another's is suspect. */
+  /** A gate whose name each machine fills in has only a stand-in here. */
+  private static List<Gate> gatesInUse(MachineClass of) {
+    Startup startup = of.startup();
+    return (startup.taint().isPresent() ? startup.allGates() : startup.watchedGates())
+        .stream()
+            .filter(gate -> !of.provenance().isPerInstance(Provenance.Entry.gate(gate)))
+            .toList();
+  }
+
+  /**
+   * Many drivers come with the cluster, so as a rule only a name that is nearly another's is
+   * suspect.
+   */
   private static Optional<UnknownGate> ofDriver(
-      ClassNode node, Check gate, String name, List<String> drivers) {
-    if (drivers.contains(name)) {
+      ClassNode node, Check gate, String name, List<String> drivers, boolean required) {
+    Optional<String> close = Spelling.closest(name, drivers);
+    if (drivers.contains(name) || (close.isEmpty() && !required)) {
       return Optional.empty();
     }
-    return Spelling.closest(name, drivers)
-        .map("did you mean %s? If not, add the driver's DaemonSet, or pass --ignore "::formatted)
-        .map(fix -> new UnknownGate(node.name(), gate, "", name, fix + name));
+    String fix = guess(close) + "add the driver's DaemonSet, or pass --ignore " + name;
+    return Optional.of(new UnknownGate(node.name(), gate, "", name, fix));
   }
 
   /** A manifest with no namespace may be installed into any. */
@@ -89,14 +108,12 @@ record UnknownGate(String className, Check gate, String namespace, String name, 
   private static String fix(Check.DaemonSet gate, List<ObjectName> known) {
     Optional<String> close =
         Spelling.closest(gate.name(), known.stream().map(ObjectName::name).toList());
-    String guess =
-        known.stream()
-            .filter(one -> close.equals(Optional.of(one.name())))
-            .findFirst()
-            .map(one -> "did you mean " + one + "? If not, ")
-            .orElse("check the spelling, ");
-    return guess
+    return guess(known.stream().filter(one -> close.equals(Optional.of(one.name()))).findFirst())
         + "add the DaemonSet, or pass --ignore DaemonSet/%s/%s"
             .formatted(gate.namespace(), gate.name());
+  }
+
+  private static String guess(Optional<?> meant) {
+    return meant.map(one -> "did you mean " + one + "? If not, ").orElse("check the spelling, ");
   }
 }

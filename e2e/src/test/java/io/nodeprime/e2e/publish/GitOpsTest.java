@@ -61,6 +61,19 @@ class GitOpsTest {
   }
 
   @Test
+  void theCheckFailsOnAGateThatNamesNoDaemonSet() {
+    String addGate = "echo '      - daemonSet: kube-system/%s' >>classes/gpu.yaml && ./generate";
+    String dropDaemonSets =
+        "sed -i '/^kind: DaemonSet/,$d' workloads/* && sed -i '$d' workloads/* && ";
+
+    sh(addGate.formatted("device-plugin") + " && ./check HEAD").ok();
+    assertFails(
+        addGate.formatted("device-plugn"), "did you mean DaemonSet kube-system/device-plugin?");
+    sh("git checkout -q . && " + dropDaemonSets + "./check HEAD").ok();
+    assertFails(dropDaemonSets + addGate.formatted("device-plugn"), "names no DaemonSet");
+  }
+
+  @Test
   void noNodeCanChangeAnotherDuringTheInstallAndPruningOnePoolLeavesTheRest() {
     try (ControlPlane plane = ControlPlane.start();
         Intruder intruder = new Intruder(plane, "gpu")) {

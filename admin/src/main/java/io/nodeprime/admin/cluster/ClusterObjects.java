@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -21,6 +22,17 @@ public record ClusterObjects(KubernetesClient client) {
   public Optional<Value> get(Value object) {
     return Optional.ofNullable(kindOf(object).withName(object.string("metadata", "name")).get())
         .map(found -> Json.read(client.getKubernetesSerialization().asJson(found)));
+  }
+
+  /** The object, with this one of the cluster's as its only owner. */
+  public static Value ownedBy(Value owner, Value object) {
+    Value reference =
+        Value.object("apiVersion", owner.at("apiVersion"))
+            .and("kind", owner.at("kind"))
+            .and("name", owner.at("metadata", "name"))
+            .and("uid", owner.at("metadata", "uid"));
+    return ((Value.Mapping) object)
+        .with(Value.object("metadata", Value.object("ownerReferences", List.of(reference))));
   }
 
   /** A server-side apply. With a resource version, it fails if the object has changed since. */

@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodeprime.admin.cluster.ClusterObjects;
+import io.nodeprime.admin.manifests.Grants;
 import io.nodeprime.admin.manifests.Manifests;
 import io.nodeprime.admin.manifests.Manifests.ManifestObject;
 import io.nodeprime.document.Value;
@@ -14,6 +15,7 @@ import io.nodeprime.template.Templates;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,9 +24,20 @@ import java.util.UUID;
 /**
  * Brings the policies and roles in line with a rollout. It grants nothing before the policies are
  * enforced, and writes only what differs.
+ *
+ * <p>A policy owns the role that it limits, and the policy's binding owns the role's binding. So
+ * the garbage collector withdraws the right when either is deleted. It deletes an object only when
+ * all its owners have gone, so each has just one.
  */
 record PolicyInstaller(KubernetesClient client, Templates templates, Progress progress) {
   private static final Duration PROOF_LIMIT = Duration.ofSeconds(30);
+
+  private static final Map<String, String> OWNER_KINDS =
+      Map.of(
+          "ClusterRole", "ValidatingAdmissionPolicy",
+          "Role", "ValidatingAdmissionPolicy",
+          "ClusterRoleBinding", "ValidatingAdmissionPolicyBinding",
+          "RoleBinding", "ValidatingAdmissionPolicyBinding");
 
   /**
    * How long to wait after a change to the policies. Each API server loads them once a second, and
@@ -32,31 +45,65 @@ record PolicyInstaller(KubernetesClient client, Templates templates, Progress pr
    */
   static final Duration SETTLE = Duration.ofSeconds(2);
 
-  /** An object to write, and the version that it replaces. */
-  record Outdated(ManifestObject object, Optional<String> version) {}
+  /**
+   * An object to write.
+   *
+   * @param live what it replaces
+   * @param owner the policy or binding that is to own it
+   */
+  record Outdated(ManifestObject object, Optional<Value> live, Optional<ManifestObject> owner) {
+    Optional<String> version() {
+      return live.map(found -> found.string("metadata", "resourceVersion"));
+    }
+
+    private boolean hasItsContent() {
+      return live.filter(found -> ClusterObjects.holds(found, object.tree())).isPresent();
+    }
+
+    private List<String> ownerUids() {
+      return live.stream()
+          .flatMap(found -> found.list("metadata", "ownerReferences").stream())
+          .map(reference -> reference.string("uid"))
+          .toList();
+    }
+  }
 
   /** In the order in which they are applied. */
   List<Outdated> outdated(Rollout rollout) throws IOException {
     Manifests manifests = new Manifests(templates, List.of(rollout));
+    List<ManifestObject> all =
+        ManifestObject.split(
+            manifests.policies()
+                + manifests.lane()
+                + admission(manifests)
+                + manifests.publishedClasses()
+                + manifests.grant());
     List<Outdated> outdated = new ArrayList<>();
-    String yaml =
-        manifests.policies()
-            + manifests.lane()
-            + admission(manifests)
-            + manifests.publishedClasses()
-            + manifests.grant();
-    for (ManifestObject object : ManifestObject.split(yaml)) {
+    Map<ManifestObject, String> uids = new HashMap<>();
+    for (ManifestObject object : all) {
       // RolloutStore writes the ConfigMap.
       if (object.kind().equals("ConfigMap")) {
         continue;
       }
-      Optional<Value> live = objects().get(object.tree());
-      if (live.isEmpty() || !ClusterObjects.holds(live.get(), object.tree())) {
-        outdated.add(
-            new Outdated(object, live.map(found -> found.string("metadata", "resourceVersion"))));
+      Outdated each = new Outdated(object, objects().get(object.tree()), ownerOf(object, all));
+      each.live().ifPresent(found -> uids.put(object, found.string("metadata", "uid")));
+      boolean hasItsOwner =
+          each.owner()
+              .map(owner -> each.ownerUids().equals(List.of(uids.getOrDefault(owner, ""))))
+              .orElse(true);
+      if (!each.hasItsContent() || !hasItsOwner) {
+        outdated.add(each);
       }
     }
     return outdated;
+  }
+
+  private static Optional<ManifestObject> ownerOf(ManifestObject object, List<ManifestObject> all) {
+    String kind = OWNER_KINDS.get(object.kind());
+    return all.stream()
+        .filter(other -> other.kind().equals(kind))
+        .filter(other -> other.name().equals(Grants.policyOf(object.name())))
+        .findFirst();
   }
 
   /** Creates the namespace, which must exist before the class's ConfigMap is written. */
@@ -89,13 +136,51 @@ record PolicyInstaller(KubernetesClient client, Templates templates, Progress pr
   private void apply(List<Outdated> outdated) throws IOException, InterruptedException {
     boolean proven = false;
     for (Outdated each : outdated) {
-      if (each.object().kind().startsWith("ClusterRole") && !proven) {
+      if (each.hasItsContent() && each.ownerUids().isEmpty()) {
+        addOwner(each);
+        continue;
+      }
+      if (!proven && (each.owner().isPresent() || each.object().kind().startsWith("ClusterRole"))) {
         proveEnforcement();
         proven = true;
       }
-      objects().apply(each.object().tree(), each.version());
-      progress.line("applied " + each.object());
+      write(each);
     }
+  }
+
+  /** This grants nothing new, so a publisher who may not write roles can go on without it. */
+  private void addOwner(Outdated each) throws IOException {
+    try {
+      write(each);
+    } catch (KubernetesClientException failure) {
+      if (failure.getCode() != 403) {
+        throw failure;
+      }
+      progress.line(
+          "warning: you may not update %s, so it would outlive its policy; have an administrator publish this class once"
+              .formatted(each.object()));
+    }
+  }
+
+  private void write(Outdated each) throws IOException {
+    Value object = each.object().tree();
+    Optional<String> version = each.version();
+    if (each.owner().isPresent()) {
+      ManifestObject named = each.owner().get();
+      Value owner =
+          objects()
+              .get(named.tree())
+              .orElseThrow(() -> new IOException(named + " has just been deleted; run this again"));
+      if (!List.of(owner.string("metadata", "uid")).containsAll(each.ownerUids())) {
+        // The garbage collector may already have decided to delete it, whatever owner it gets now.
+        // A new object has another UID, and is safe from that.
+        objects().delete(object);
+        version = Optional.empty();
+      }
+      object = ClusterObjects.ownedBy(owner, object);
+    }
+    objects().apply(object, version);
+    progress.line("applied " + each.object());
   }
 
   /**

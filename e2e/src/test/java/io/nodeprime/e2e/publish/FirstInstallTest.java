@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code publish} on a cluster that has never seen nodeprime. */
 class FirstInstallTest {
@@ -87,12 +89,18 @@ class FirstInstallTest {
     }
   }
 
-  @Test
-  void theExampleRoleIsEnoughToChangeItsClassAndNoOther() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theExampleRoleIsEnoughToChangeItsClassAndNoOther(boolean byManifests) throws IOException {
     try (ControlPlane plane = ControlPlane.start();
         Fleet fleet = new Fleet(plane, "gpu");
         Scratch scratch = new Scratch()) {
-      fleet.start(2, SPEC);
+      if (byManifests) {
+        TestMachine.publish(plane, TestMachine.classYaml("gpu", SPEC));
+      } else {
+        fleet.publish(SPEC).ok();
+      }
+      fleet.boot(2, SPEC);
       plane.apply(Files.readString(Tools.CHECKOUT.resolve("examples/publisher-role.yaml")));
       plane
           .kubectl(
@@ -119,12 +127,14 @@ class FirstInstallTest {
               "config", plane.kubeconfig(plane.url(), plane.pki().client("ci", "pipelines")));
       Path changed = fleet.file(SPEC.replace("NoSchedule", "NoExecute"));
 
-      Outcome.of(
-              Nodeprime.command("publish", "-c", changed, "--yes"),
-              "",
-              Map.of("KUBECONFIG", scratch.resolve("absent") + ":" + login))
-          .ok();
+      String said =
+          Outcome.of(
+                  Nodeprime.command("publish", "-c", changed, "--yes"),
+                  "",
+                  Map.of("KUBECONFIG", scratch.resolve("absent") + ":" + login))
+              .ok();
 
+      assertThat(said.contains("would outlive its policy")).isEqualTo(byManifests);
       assertThat(fleet.having("a=b:NoExecute")).hasSize(2);
       Nodeprime.call("publish", "--kubeconfig", login, "--undo", "--class", "gpu", "--yes").ok();
       assertThat(fleet.having("a=b:NoExecute")).isEmpty();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import io.nodeprime.admin.userdata.UserData;
 import io.nodeprime.agent.render.kubelet.Planner;
 import io.nodeprime.agent.render.platform.Platforms;
+import io.nodeprime.agent.sidecar.decision.Brake;
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Decision;
 import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
@@ -107,7 +108,8 @@ public final class FuzzTargets {
                   Duration.ZERO,
                   Duration.ZERO,
                   Deadlines.Watched.NONE,
-                  Waivers.NONE),
+                  Waivers.NONE,
+                  Brake.UNSEEN),
               new Diagnostics(Map.of(), List.of(), List.of()));
       if (plan.steps().isEmpty()) {
         break;

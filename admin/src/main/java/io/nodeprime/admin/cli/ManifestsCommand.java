@@ -39,6 +39,7 @@ final class ManifestsCommand implements Callable<Integer> {
     POLICIES,
     GRANTS,
     CLASSES,
+    BRAKE,
     SHARED,
     POOL
   }
@@ -61,7 +62,7 @@ final class ManifestsCommand implements Callable<Integer> {
       split = ",",
       description = {
         "shared: what all classes share; needs no -c. pool: the given classes' own objects.",
-        "policies: to apply them first. grants: all the rest. classes: for clusters whose agents use --taint-kubeconfig.",
+        "policies: to apply them first. grants: all the rest. classes: for clusters whose agents use --taint-kubeconfig; it has the brake if a class needs that. brake: that alone.",
         "One of each line can be combined, as in pool,policies."
       })
   List<Part> only = new ArrayList<>();
@@ -85,20 +86,19 @@ final class ManifestsCommand implements Callable<Integer> {
         only.stream().filter(part -> part == Part.SHARED || part == Part.POOL).toList();
     if (scopes.size() > 1 || only.size() - scopes.size() > 1) {
       throw Usage.error(
-          spec, "--only takes one of shared and pool, and one of policies, grants and classes");
+          spec,
+          "--only takes one of shared and pool, and one of policies, grants, classes and brake");
     }
     if ((to == null) != from.isEmpty()) {
       throw Usage.error(spec, "--to and --from go together");
     }
+    List<MachineClass> wanted =
+        only.contains(Part.SHARED) ? List.of() : classes.all(spec.commandLine().getErr()).list();
     Manifests manifests =
-        new Manifests(
-            new Templates(Root.SYSTEM), only.contains(Part.SHARED) ? List.of() : rollouts());
-    boolean grants = !only.contains(Part.POLICIES) && !only.contains(Part.CLASSES);
+        new Manifests(new Templates(Root.SYSTEM), only.contains(Part.SHARED) ? List.of() : rollouts(wanted));
     String yaml =
-        (only.contains(Part.CLASSES) || only.contains(Part.GRANTS) ? "" : manifests.policies())
-            + (only.contains(Part.POLICIES) ? "" : manifests.publishedClasses())
-            + (grants ? manifests.grant() + manifests.lane() : "")
-            + (admission ? manifests.admission(admissionVersion.text()) : "");
+        parts(manifests, wanted) + (admission ? manifests.admission(admissionVersion.text()) : "");
+
     if (only.contains(Part.POOL)) {
       yaml =
           ManifestObject.split(yaml).stream()
@@ -110,11 +110,33 @@ final class ManifestsCommand implements Callable<Integer> {
     return Exit.DONE;
   }
 
-  private List<Rollout> rollouts() {
+  private String parts(Manifests manifests, List<MachineClass> wanted) throws IOException {
+    if (only.contains(Part.POLICIES)) {
+      return manifests.policies();
+    }
+    if (only.contains(Part.BRAKE)) {
+      return manifests.brake();
+    }
+    if (only.contains(Part.CLASSES)) {
+      // The shared part is printed without the classes, and any of them may need the brake.
+      boolean braked =
+          only.contains(Part.SHARED)
+              || wanted.stream()
+                  .map(MachineClass::startup)
+                  .anyMatch(
+                      startup -> startup.taintsAfterRelease() || startup.onHeld().isPresent());
+      return (braked ? manifests.brake() : "") + manifests.publishedClasses();
+    }
+    return (only.contains(Part.GRANTS) ? "" : manifests.policies())
+        + manifests.publishedClasses()
+        + manifests.grant()
+        + manifests.lane();
+  }
+
+  private List<Rollout> rollouts(List<MachineClass> wanted) {
     PrintWriter err = spec.commandLine().getErr();
     long threshold = threshold();
-    List<MachineClass> wanted = classes.all(err).list();
-    publishing.check(wanted, !only.contains(Part.CLASSES), err);
+    publishing.check(wanted, !only.contains(Part.CLASSES) && !only.contains(Part.BRAKE), err);
     List<MachineClass> old = from.isEmpty() ? List.of() : classes.over(from).all(err).list();
     List<Rollout> rollouts = new ArrayList<>();
     for (MachineClass each : wanted) {
@@ -130,7 +152,7 @@ final class ManifestsCommand implements Callable<Integer> {
           before
               .map(other -> MachinePart.of(each).changesFrom(MachinePart.of(other)))
               .orElse(MachinePart.of(each).checksums().keySet());
-      if (!fields.isEmpty() && !only.contains(Part.POLICIES)) {
+      if (!fields.isEmpty() && !only.contains(Part.POLICIES) && !only.contains(Part.BRAKE)) {
         err.println("note: " + ClassRisks.needsNewMachines(each.name(), fields));
       }
       Revision revision = Revision.of(each);

@@ -68,9 +68,12 @@ public record Manifests(Templates templates, List<Rollout> classes) {
     }
   }
 
-  /** The policies that limit the delegate user. They must be in force before it is granted. */
+  /**
+   * The policies that limit the delegate user and the brake. They must be in force before the
+   * {@link #grant}.
+   */
   public String policies() throws IOException {
-    StringBuilder out = new StringBuilder(fill("cluster-policies", Map.of()));
+    StringBuilder out = new StringBuilder(fill("cluster-policies", Map.of()) + brakePolicy());
     for (Rollout each : classes) {
       out.append(fill("class-policy", Map.of("name", each.className(), "lists", allowances(each))));
     }
@@ -90,10 +93,25 @@ public record Manifests(Templates templates, List<Rollout> classes) {
     return fill("published-classes", Map.of("classes", published, "key", PublishedClasses.KEY));
   }
 
-  /** The roles that let nodes use the delegate for these classes. */
+  /** The roles that let nodes use the delegate and the brake for these classes. */
   public String grant() throws IOException {
-    return fill(
-        "delegate-grant", Map.of("names", classes.stream().map(Rollout::className).toList()));
+    return fill("delegate-grant", names()) + fill("brake-grant", names());
+  }
+
+  /**
+   * The brake's part of the {@link #policies} and of the {@link #grant}, for a cluster without the
+   * delegate.
+   */
+  public String brake() throws IOException {
+    return brakePolicy() + fill("brake-grant", names());
+  }
+
+  private String brakePolicy() throws IOException {
+    return fill("brake", Map.of("most", String.valueOf(MachineClass.HIGHEST_MAX_UNHEALTHY)));
+  }
+
+  private Map<String, List<String>> names() {
+    return Map.of("names", classes.stream().map(Rollout::className).toList());
   }
 
   /** The FlowSchema and priority level that give the delegate's requests a queue of their own. */
@@ -212,6 +230,7 @@ public record Manifests(Templates templates, List<Rollout> classes) {
     model.put("request", Delegate.REQUEST);
     model.put("owned", Delegate.OWNED);
     model.put("namespace", Delegate.NAMESPACE);
+    model.put("brake", Delegate.BRAKE);
     model.put("unhealthy", Startup.UNHEALTHY_TAINT.toString());
     model.put("classLabel", MachineClass.CLASS_LABEL);
     return templates.fill("manifests/" + template + ".yaml.ftl", model);

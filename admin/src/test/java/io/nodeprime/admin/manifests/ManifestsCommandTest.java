@@ -54,6 +54,28 @@ class ManifestsCommandTest {
   }
 
   @Test
+  void withoutTheDelegateTheBrakeComesWithAClassThatNeedsItAndItsPolicyComesFirst()
+      throws IOException {
+    Path taints = file(document("gpu", "startup: {gates: [{file: /x, afterRelease: Taint}]}"));
+    List<String> brake = texts("-c", taints, "--only", "brake");
+
+    assertThat(objects("-c", taints, "--only", "brake"))
+        .map(ManifestObject::kind)
+        .containsExactly(
+            "Namespace",
+            "ValidatingAdmissionPolicy",
+            "ValidatingAdmissionPolicyBinding",
+            "Role",
+            "RoleBinding",
+            "Role",
+            "RoleBinding");
+    assertThat(texts("-c", taints, "--only", "classes"))
+        .containsAll(brake)
+        .noneMatch(text -> text.contains("delegate"));
+    assertThat(texts("-c", file(GPU), "--only", "classes")).noneMatch(brake::contains);
+  }
+
+  @Test
   void aStagedChangeIsPlainTextThatAgentsRead() throws IOException {
     String next = document("gpu", "taints: ['gpu=yes:NoSchedule', 'b:NoExecute']");
     Map<String, String> data =

@@ -55,6 +55,7 @@ final class NodeLoop implements AutoCloseable {
   private final StepExecutor executor;
   private final Reconciler reconciler = new Reconciler();
   private final FollowedWaivers waivers;
+  private final FollowedBrake brake;
   private @Nullable Watcher<Map<String, String>> configMap;
   private @Nullable FollowedClass followed;
   private volatile @Nullable GateRunner runner;
@@ -90,6 +91,7 @@ final class NodeLoop implements AutoCloseable {
             this::stillWaiting);
     executor = new StepExecutor(cluster, reporter);
     waivers = new FollowedWaivers(cluster, wake);
+    brake = new FollowedBrake(cluster, reporter);
   }
 
   Machine.Identity identity() {
@@ -103,6 +105,7 @@ final class NodeLoop implements AutoCloseable {
     boolean handedOver = isHandedOver(local, cached.only());
     Optional<FollowedClass> published = follow(machineClass, handedOver);
     waivers.refresh();
+    brake.refresh();
     List<String> warnings = new ArrayList<>(local.warnings());
     Optional.ofNullable(followed).flatMap(FollowedClass::warning).ifPresent(warnings::add);
     state.warning().ifPresent(warnings::add);
@@ -111,10 +114,12 @@ final class NodeLoop implements AutoCloseable {
             .failure()
             .map(this::explain)
             .or(() -> published.flatMap(FollowedClass::outage))
-            .or(waivers::outage);
+            .or(waivers::outage)
+            .or(brake::outage);
     if (cached.only().isEmpty()) {
       stopGates();
       waivers.close();
+      brake.close();
       String headline =
           cached.listed()
               ? "waiting for the Node " + identity.nodeName() + " to register"
@@ -141,6 +146,7 @@ final class NodeLoop implements AutoCloseable {
     Deadlines deadlines = deadlines(seen);
     Pass pass = reconciler.next(seen, deadlines, outage, warnings);
     waivers.follow(machineClass.name(), deadlines, pass.report());
+    brake.follow(machineClass.name(), node, reconciler.wantsPlace());
     if (configMap != null) {
       configMap.hurry(seen.waits() && seen.classState() != ClassState.KNOWN);
     }
@@ -158,6 +164,7 @@ final class NodeLoop implements AutoCloseable {
     stopGates();
     stopFollowing();
     waivers.close();
+    brake.close();
     cluster.close();
   }
 
@@ -229,10 +236,12 @@ final class NodeLoop implements AutoCloseable {
     Consumer<Outcome> outcomes = outcome -> reconciler.record(action, outcome, clock.uptime());
     try {
       if (action instanceof Action.AskForReplacement ask) {
-        state.flush();
-        outcomes.accept(
-            new OnHeldExecutor(cluster, machine.root(), clock.bootId(), reporter.journal())
-                .execute(ask, seen.node()));
+        outcomes.accept(askForReplacement(ask, seen.node()));
+      } else if (action instanceof Action.TakePlace take) {
+        outcomes.accept(brake.take(take.place()));
+      } else if (action instanceof Action.FreePlace free) {
+        outcomes.accept(brake.free(free.place()));
+
       } else {
         executor.execute(action, seen, outcomes);
       }
@@ -245,6 +254,17 @@ final class NodeLoop implements AutoCloseable {
           .journal()
           .warn("another writer keeps undoing the agent's changes; repairing more slowly");
     }
+  }
+
+  private Outcome askForReplacement(Action.AskForReplacement ask, NodeView node)
+      throws ApiException, InterruptedException {
+    Outcome placed = brake.take(ask.place());
+    if (!(placed instanceof Outcome.Done)) {
+      return placed;
+    }
+    state.flush();
+    return new OnHeldExecutor(cluster, machine.root(), clock.bootId(), reporter.journal())
+        .execute(ask, node);
   }
 
   /** Runs on the threads of watches and gates. */
@@ -332,7 +352,8 @@ final class NodeLoop implements AutoCloseable {
     }
     GateRunner current = runner;
     reporter.count(Fault.WATCH, current == null ? 0 : current.newWatchFailures());
-    Waivers open = waivers.current(node, gates, bootBegan(), firstSeen, now);
+    Instant began = bootBegan();
+    Waivers open = waivers.current(node, gates, began, firstSeen, now);
     List<String> dropped = List.of();
     if (waits) {
       List<GateStatus> statuses =
@@ -353,7 +374,8 @@ final class NodeLoop implements AutoCloseable {
         timeline.releasedAfter().orElse(now.minus(firstSeen)),
         now,
         current == null ? Deadlines.Watched.NONE : current.watched(node),
-        open);
+        open,
+        brake.current(began.plus(now)));
   }
 
   private void stopGates() {

@@ -2,6 +2,7 @@ package io.nodeprime.agent.sidecar;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nodeprime.agent.sidecar.decision.Brake;
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Decision;
 import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
@@ -57,7 +58,8 @@ class StepExecutorTest {
               Duration.ZERO,
               Duration.ZERO,
               Deadlines.Watched.NONE,
-              Waivers.NONE),
+              Waivers.NONE,
+              Brake.UNSEEN),
           new Diagnostics(Map.of(), List.of(), List.of()));
   private final Step release = plan.steps().get(0);
 

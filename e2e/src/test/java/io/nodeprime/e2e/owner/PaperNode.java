@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.NodeConditionBuilder;
 import io.fabric8.kubernetes.api.model.NodeStatus;
+import io.nodeprime.agent.sidecar.decision.Brake;
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Decision;
 import io.nodeprime.agent.sidecar.decision.Decision.Diagnostics;
@@ -129,7 +130,8 @@ final class PaperNode {
                 Duration.ZERO,
                 Duration.ZERO,
                 Deadlines.Watched.NONE,
-                Waivers.NONE),
+                Waivers.NONE,
+                Brake.UNSEEN),
             new Diagnostics(Map.of(), List.of(), List.of()))
         .steps();
   }

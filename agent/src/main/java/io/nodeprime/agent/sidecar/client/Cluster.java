@@ -1,6 +1,7 @@
 package io.nodeprime.agent.sidecar.client;
 
 import io.nodeprime.agent.sidecar.client.Transport.Observer;
+import io.nodeprime.agent.sidecar.view.Place;
 import io.nodeprime.agent.sidecar.view.PodView;
 import io.nodeprime.agent.sidecar.view.Protection;
 import io.nodeprime.agent.sidecar.view.SliceView;
@@ -11,6 +12,7 @@ import io.nodeprime.login.ApiException;
 import io.nodeprime.login.Login;
 import io.nodeprime.login.Tls;
 import io.nodeprime.model.Delegate;
+import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Waiver;
 import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
@@ -26,6 +28,7 @@ import java.util.stream.Stream;
 
 /** Everything that the agent reads and writes. No request is wider than one node and its class. */
 public final class Cluster implements AutoCloseable {
+  private static final String JSON = "application/json";
   private static final String STRATEGIC = "application/strategic-merge-patch+json";
   private static final Map<String, String> AS_DELEGATE = Map.of("Impersonate-User", Delegate.USER);
 
@@ -123,6 +126,49 @@ public final class Cluster implements AutoCloseable {
         onChange);
   }
 
+  /** Follows the places of a class's brake. The caller closes it. */
+  public Watcher<Place> followPlaces(String className) {
+    String path =
+        configMaps(Delegate.BRAKE)
+            + "?labelSelector="
+            + MachineClass.CLASS_LABEL
+            + "%3D"
+            + className;
+    return new Watcher<>(
+        own,
+        new Watcher.Query<>(
+            List.of(path), Place.FIELDS, map -> Place.of(className, map), Watcher.Use.NAMED),
+        onChange);
+  }
+
+  /** Creates a place, or replaces that version of it, and puts the result in the cache. */
+  public void take(Place place, WatchCache<Place> cache) throws ApiException, InterruptedException {
+    boolean creates = place.version().isEmpty();
+    String path = configMaps(Delegate.BRAKE) + (creates ? "" : "/" + place.name());
+    cache.offer(
+        own.send(
+            new Request(
+                creates ? "POST" : "PUT",
+                path,
+                JSON,
+                Json.compact(place.body()),
+                Map.of(),
+                Request.object("", Place.FIELDS))));
+  }
+
+  /** Deletes a place, unless another has since been created under its name. */
+  public void free(Place place) throws ApiException, InterruptedException {
+    String body = Json.compact(Map.of("preconditions", Map.of("uid", place.uid())));
+    own.send(
+        new Request(
+            "DELETE",
+            configMaps(Delegate.BRAKE) + "/" + place.name(),
+            JSON,
+            body,
+            Map.of(),
+            NO_ANSWER));
+  }
+
   /** Follows this node's pods. The caller closes it. */
   public Watcher<PodView> followPods(boolean waiting) {
     return followOurs(List.of("/api/v1/pods"), PodView.FIELDS, PodView::of, waiting);
@@ -209,8 +255,7 @@ public final class Cluster implements AutoCloseable {
             .and("firstTimestamp", now)
             .and("lastTimestamp", now);
     String path = "/api/v1/namespaces/default/events";
-    own.send(
-        new Request("POST", path, "application/json", Json.compact(event), Map.of(), NO_ANSWER));
+    own.send(new Request("POST", path, JSON, Json.compact(event), Map.of(), NO_ANSWER));
   }
 
   @Override

@@ -33,7 +33,10 @@ public final class Watcher<T> implements AutoCloseable {
   record Query<T>(List<String> paths, List<String> fields, Function<Value, T> view, Use use) {}
 
   enum Use {
-    /** One object, by its name. */
+    /**
+     * One object by its name, or the few of one namespace. They are listed from etcd, so never
+     * stale.
+     */
     NAMED,
     /** A node's objects. They are listed from the server's cache, or the query would scan etcd. */
     HEALTH,

@@ -52,6 +52,13 @@ public final class Advice {
         + ", and apply its output";
   }
 
+  static String noBrake(String refusal, Observation seen) {
+    return "the brake, which counts such nodes, is not installed for this class ("
+        + refusal.replace('|', '/')
+        + "); run: "
+        + (seen.delegated() ? publish(seen.wanted()) : applyManifests(seen.wanted(), "brake"));
+  }
+
   static String wrongClass(String nodeName, String found, String wanted) {
     return (found.isEmpty()
             ? "this Node registered without a class"

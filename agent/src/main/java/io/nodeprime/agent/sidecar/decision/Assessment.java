@@ -71,7 +71,7 @@ record Assessment(
     Health health =
         waitState.waits() || !seen.classKnown()
             ? Health.UNJUDGED
-            : Health.of(deadlines, seen.node(), wanted);
+            : Health.of(deadlines, seen, wanted);
     return new Assessment(
         seen,
         wanted,

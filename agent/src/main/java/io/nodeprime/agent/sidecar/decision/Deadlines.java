@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Where the gates and the overall timeout stand at one moment.
+ * Where the gates, the overall timeout, the waivers and the brake stand at one moment.
  *
  * @param gates as they stand while the node waits, and after that as they last stood on this boot
  * @param dropped the gates that had not passed when an edit took them out of the class
@@ -25,7 +25,8 @@ public record Deadlines(
     Duration waited,
     Duration now,
     Watched watched,
-    Waivers waivers) {
+    Waivers waivers,
+    Brake brake) {
   /**
    * The gates whose failure counts once it has lasted: after release those with {@code
    * afterRelease}, and before it those that may set off {@code onHeld}.

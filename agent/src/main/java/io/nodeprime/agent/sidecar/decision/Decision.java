@@ -29,7 +29,7 @@ public final class Decision {
    * @param steps each valid for the version of the Node that was decided on. The loop takes the
    *     first that is not backing off, and decides again
    */
-  public record Plan(List<Step> steps, Report report) {}
+  public record Plan(List<Step> steps, Report report, Brake.PlaceWork places) {}
 
   /**
    * What has gone wrong outside the decision, in words for the user.
@@ -73,7 +73,7 @@ public final class Decision {
     if (settled && seen.classKnown() && !bookkeeping.isEmpty()) {
       steps.add(new Step(Kind.REPORT, bookkeeping, PrivilegedChange.NONE));
     }
-    return new Plan(steps, report);
+    return new Plan(steps, report, found.health().places());
   }
 
   /** The steps that are due, in order, each with the part of it that needs the delegate. */
@@ -95,7 +95,7 @@ public final class Decision {
     if (found.ready() && !found.taintsToLift().isEmpty()) {
       changes.put(Kind.RELEASE, PrivilegedChange.removing(found.taintsToLift(), seen.node()));
     }
-    if (seen.allowsPrivilegedChanges() && !found.health().change().isEmpty()) {
+    if (!found.health().change().isEmpty()) {
       changes.put(Kind.HEALTH, found.health().change());
     }
     return changes;

@@ -2,8 +2,12 @@ package io.nodeprime.agent.sidecar.decision;
 
 import static io.nodeprime.model.node.NodeCondition.SEPARATOR;
 
+import io.nodeprime.agent.sidecar.decision.Brake.PlaceWork;
+import io.nodeprime.agent.sidecar.decision.Brake.Standing;
+import io.nodeprime.agent.sidecar.view.Place;
 import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.agent.sidecar.view.Report.Withheld;
+import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
@@ -23,47 +27,85 @@ import java.util.stream.Stream;
  * <p>The condition is also the memory. A gate that is neither healthy nor unhealthy just now, as
  * after a restart of the agent or during an outage, stays what the Node says that it was. So not
  * knowing neither adds the taint nor removes it.
+ *
+ * <p>The taint needs a place at the {@link Brake}. The order is condition, place, taint, and on the
+ * way back the place goes last. So wherever the agent is killed, no taint lacks a place, and the
+ * condition tells the next agent to look for one.
  */
 record Health(
     List<GateHealth> gates,
     Optional<NodeCondition> condition,
     PrivilegedChange change,
-    Optional<Withheld> withheld) {
+    Optional<Withheld> withheld,
+    PlaceWork places) {
   private static final Taint TAINT = Startup.UNHEALTHY_TAINT;
 
   /** For a node that waits, or whose gates are not known yet. The Node is left as it is. */
   static final Health UNJUDGED =
-      new Health(List.of(), Optional.empty(), PrivilegedChange.NONE, Optional.empty());
+      new Health(
+          List.of(), Optional.empty(), PrivilegedChange.NONE, Optional.empty(), PlaceWork.NONE);
 
-  static Health of(Deadlines deadlines, NodeView node, MachineClass wanted) {
+  static Health of(Deadlines deadlines, Observation seen, MachineClass wanted) {
+    NodeView node = seen.node();
     Optional<NodeCondition> old = node.condition(NodeCondition.HEALTHY);
     String said =
         old.filter(found -> found.status().equals("False")).map(NodeCondition::message).orElse("");
     List<GateHealth> gates =
         deadlines.watched().gates().stream().map(gate -> remembering(gate, said)).toList();
+    // A class with no such gate may use this key as a taint of its own, and so may an operator.
+    boolean ours =
+        seen.allowsPrivilegedChanges()
+            && wanted.registrationTaints().stream()
+                .noneMatch(own -> own.slot().equals(TAINT.slot()))
+            && node.taintsIn(Set.of(TAINT.slot())).stream().allMatch(TAINT::equals);
     List<String> failing =
-        gates.stream().filter(GateHealth::callsForTaint).map(GateHealth::name).toList();
-    Waivers waivers = deadlines.waivers();
-    List<Waiver> covering = waivers.covering(failing);
-    boolean tainted = node.taints().contains(TAINT);
+        gates.stream().filter(gate -> ours && gate.callsForTaint()).map(GateHealth::name).toList();
+    List<Waiver> covering = deadlines.waivers().covering(failing);
+    boolean mayNeedTaint = covering.size() < failing.size();
+    boolean needsTaint = failing.stream().anyMatch(deadlines.waivers()::leaveInForce);
+    Standing standing = mayNeedTaint ? deadlines.brake().forTaint(seen) : Standing.UNKNOWN;
+
+    boolean has = node.taints().contains(TAINT);
+    boolean tainted = has;
     Optional<Withheld> withheld = Optional.empty();
-    if (failing.isEmpty()) {
+    if (!mayNeedTaint) {
       tainted = false;
-    } else if (covering.size() == failing.size()) {
-      tainted = false;
-      withheld = Optional.of(byWaiver(covering));
-    } else if (failing.stream().anyMatch(waivers::leaveInForce)) {
+      withheld = covering.isEmpty() ? withheld : Optional.of(byWaiver(covering));
+    } else if (needsTaint && standing.held().isPresent()) {
       tainted = true;
-    } else if (!tainted) {
+    } else if (standing.stop().isPresent()) {
+      tainted = false;
+      withheld = Optional.of(new Withheld(Withheld.By.BRAKE, standing.stop().get()));
+    } else if (!has) {
+      // Otherwise every failing node would rewrite its condition whenever a place came free.
       withheld = withheldIn(said);
     }
-    return new Health(
-        gates,
+
+    Optional<NodeCondition> condition =
         old.isPresent() || !gates.isEmpty()
             ? Optional.of(condition(gates, withheld))
-            : Optional.empty(),
-        change(tainted, node, wanted),
-        withheld);
+            : Optional.empty();
+    PrivilegedChange change = PrivilegedChange.NONE;
+    if (ours && tainted != has) {
+      change =
+          tainted
+              ? PrivilegedChange.adding(Set.of(TAINT))
+              : PrivilegedChange.removing(List.of(TAINT), node);
+    }
+    // Once the new condition is written, a patch that is still on its way with the taint is stale.
+    boolean clear =
+        !has && condition.equals(old) && !node.annotation(Delegate.REQUEST).contains(TAINT.key());
+    Optional<Place> spare =
+        deadlines.brake().heldBy(node).stream()
+            .filter(place -> standing.held().map(kept -> !kept.equals(place)).orElse(clear))
+            .findFirst();
+    return new Health(
+        gates,
+        condition,
+        change,
+        withheld,
+        new PlaceWork(
+            needsTaint, needsTaint && !said.isEmpty() ? standing : Standing.UNKNOWN, spare));
   }
 
   /** An unsure gate stays unhealthy if the condition's message, {@code said}, names it. */
@@ -119,20 +161,5 @@ record Health(
             "False",
             "Unhealthy",
             causes + withheld.map(found -> SEPARATOR + lead(found.by()) + found.why()).orElse(""));
-  }
-
-  private static PrivilegedChange change(boolean tainted, NodeView node, MachineClass wanted) {
-    // A class with no such gate may use this key as a taint of its own.
-    if (wanted.registrationTaints().stream().anyMatch(own -> own.slot().equals(TAINT.slot()))) {
-      return PrivilegedChange.NONE;
-    }
-    if (tainted) {
-      return node.taintsIn(Set.of(TAINT.slot())).isEmpty()
-          ? PrivilegedChange.adding(Set.of(TAINT))
-          : PrivilegedChange.NONE;
-    }
-    return node.taints().contains(TAINT)
-        ? PrivilegedChange.removing(List.of(TAINT), node)
-        : PrivilegedChange.NONE;
   }
 }

@@ -1,6 +1,7 @@
 package io.nodeprime.agent.sidecar.pacing;
 
 import io.nodeprime.agent.sidecar.decision.Step;
+import io.nodeprime.agent.sidecar.view.Place;
 import io.nodeprime.agent.sidecar.view.Report;
 import io.nodeprime.model.Startup;
 import java.time.Duration;
@@ -23,8 +24,14 @@ public sealed interface Action {
 
   record RecordEvent(boolean warning, String reason, String message) implements Action {}
 
-  /** Does what {@code onHeld} asks, for the cause that this report gives. */
-  record AskForReplacement(Startup.OnHeld how, Report report) implements Action {}
+  record TakePlace(Place place) implements Action {}
+
+  record FreePlace(Place place) implements Action {}
+
+  /**
+   * Takes the place, and then does what {@code onHeld} asks, for the cause that this report gives.
+   */
+  record AskForReplacement(Startup.OnHeld how, Report report, Place place) implements Action {}
 
   /** Does nothing until there is news, or until this uptime. */
   record Wait(Optional<Duration> until) implements Action {}

@@ -1,12 +1,15 @@
 package io.nodeprime.agent.sidecar.pacing;
 
+import io.nodeprime.agent.sidecar.decision.Brake.Standing;
 import io.nodeprime.agent.sidecar.decision.Deadlines;
 import io.nodeprime.agent.sidecar.decision.Decision;
 import io.nodeprime.agent.sidecar.decision.Decision.Plan;
 import io.nodeprime.agent.sidecar.decision.Observation;
+import io.nodeprime.agent.sidecar.view.Place;
 import io.nodeprime.agent.sidecar.view.Report;
 import io.nodeprime.agent.sidecar.view.Report.ConditionReason;
 import io.nodeprime.agent.sidecar.view.Report.Phase;
+import io.nodeprime.agent.sidecar.view.Report.Withheld;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +26,12 @@ public final class Reconciler {
 
   private final RequestSchedule schedule = new RequestSchedule();
   private final HeldTimer onHeld = new HeldTimer();
+  private final PlaceTimer placeTimer = new PlaceTimer();
+  private boolean wantsPlace;
+
+  /** Why the brake keeps {@code onHeld} from firing. It stays while the node waits for its turn. */
+  private Optional<String> braked = Optional.empty();
+
   private List<Object> lastInputs = List.of();
   private Optional<Duration> outageSince = Optional.empty();
 
@@ -69,6 +78,7 @@ public final class Reconciler {
     List<String> allWarnings = new ArrayList<>(warnings);
     if (seen.waits()) {
       onHeld.failure().ifPresent(allWarnings::add);
+      braked.ifPresent(why -> allWarnings.add("onHeld does not fire: " + why));
     }
     Plan plan =
         Decision.decide(
@@ -92,15 +102,42 @@ public final class Reconciler {
     }
     Optional<Duration> onHeldDue =
         onHeld.due(seen, deadlines, plan.report(), schedule.mayLackGrant());
+    boolean fires = onHeldDue.filter(time -> Times.reached(time, now)).isPresent();
+    wantsPlace = fires || plan.places().wanted() || (wantsPlace && onHeldDue.isPresent());
+    Standing standing = fires ? deadlines.brake().forOnHeld(seen) : plan.places().standing();
+    Optional<Duration> takeAt = placeTimer.takeAt(wantsPlace, standing, now);
+    boolean takes = takeAt.filter(time -> Times.reached(time, now)).isPresent();
+    Optional<String> wasBraked = braked;
+    braked =
+        onHeldDue.isEmpty()
+            ? Optional.empty()
+            : standing.stop().or(() -> takes ? Optional.empty() : wasBraked);
+    if (braked.isPresent()) {
+      report = report.withholding(braked.map(why -> new Withheld(Withheld.By.BRAKE, why)));
+    }
+    if (!braked.equals(wasBraked)) {
+      // The report names it, so decide again.
+      return Pass.going(report, new Action.Wait(Optional.of(now)));
+    }
+
     Action action = schedule.next(plan, seen, now);
     if (!(action instanceof Action.Wait wait)) {
       return Pass.going(report, action);
     }
-    if (onHeldDue.filter(time -> Times.reached(time, now)).isPresent()) {
+    if (takes) {
+      Place place = standing.free().orElseThrow();
       return Pass.going(
           report,
-          new Action.AskForReplacement(seen.local().startup().onHeld().orElseThrow(), report));
+          fires
+              ? new Action.AskForReplacement(
+                  seen.local().startup().onHeld().orElseThrow(), report, place)
+              : new Action.TakePlace(place));
     }
+    Optional<Duration> freeAt = plan.places().spare().map(place -> placeTimer.notBefore());
+    if (freeAt.filter(time -> Times.reached(time, now)).isPresent()) {
+      return Pass.going(report, new Action.FreePlace(plan.places().spare().orElseThrow()));
+    }
+
     Optional<Duration> stayUntil = onHeld.stayUntil(now);
     boolean done =
         !outages.isEmpty()
@@ -112,7 +149,9 @@ public final class Reconciler {
         Stream.of(
                 wait.until(),
                 deadlines.next(),
-                onHeldDue,
+                fires ? deadlines.brake().nextLapse().map(now::plus) : onHeldDue,
+                takeAt,
+                freeAt,
                 stayUntil,
                 !isNotable && watchFailure.isPresent() ? notable : Optional.<Duration>empty())
             .flatMap(Optional::stream)
@@ -125,9 +164,17 @@ public final class Reconciler {
   public void record(Action action, Outcome outcome, Duration now) {
     if (action instanceof Action.AskForReplacement) {
       onHeld.record(outcome, now);
+      placeTimer.record(outcome, now);
+    } else if (action instanceof Action.TakePlace || action instanceof Action.FreePlace) {
+      placeTimer.record(outcome, now);
     } else {
       schedule.record(action, outcome, now);
     }
+  }
+
+  /** Whether the last pass needed to know the places of the brake. */
+  public boolean wantsPlace() {
+    return wantsPlace;
   }
 
   /** Whether writes are slowed because another writer keeps undoing them. */

@@ -87,6 +87,11 @@ public final class Metrics {
     }
     metrics.family("taint_waived", "gauge", "Whether a waiver keeps the unhealthy taint off.");
     metrics.sample("", report.isWithheldBy(Withheld.By.WAIVER) ? 1 : 0);
+    metrics.family(
+        "braked",
+        "gauge",
+        "Whether the brake keeps the unhealthy taint off, or onHeld from firing.");
+    metrics.sample("", report.isWithheldBy(Withheld.By.BRAKE) ? 1 : 0);
     metrics.family("build_info", "gauge", "Always 1, with the agent's version.");
     metrics.sample(label("version", AgentVersion.CURRENT), 1);
     metrics.family("agent_up", "gauge", "Whether the agent runs.");

@@ -7,10 +7,12 @@ import io.nodeprime.agent.sidecar.decision.Decision.Plan;
 import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.view.AgentVersion;
+import io.nodeprime.agent.sidecar.view.Place;
 import io.nodeprime.agent.sidecar.view.Report;
 import io.nodeprime.agent.sidecar.view.Report.GateHealth;
 import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.host.ManualClock;
+import io.nodeprime.model.Delegate;
 import io.nodeprime.model.DroppedTaints;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
@@ -59,6 +61,7 @@ class DecisionCasesTest {
   private Runnable afterEachStep = () -> {};
   private Waivers waivers = Waivers.NONE;
   private ClassState classState = ClassState.KNOWN;
+  private final TestBrake brake = new TestBrake();
   private Report report;
 
   @Test
@@ -303,14 +306,14 @@ class DecisionCasesTest {
     assertThat(node.conditions.get(NodeCondition.HEALTHY).status()).isEqualTo("True");
 
     gateIs(GateHealth.State.UNHEALTHY, true);
-    expect("HEALTH", "", "Released");
+    expect("REPORT take HEALTH", "", "Released");
     gateIs(GateHealth.State.UNSURE, true);
     expect("", "", "Released");
     assertThat(node.taints).containsExactly(GPU, Startup.UNHEALTHY_TAINT);
     assertThat(node.conditions.get(NodeCondition.HEALTHY).message()).isEqualTo("g: UNHEALTHY / b");
 
     gateIs(GateHealth.State.HEALTHY, true);
-    expect("HEALTH", "", "Released");
+    expect("HEALTH free", "", "Released");
     assertThat(node.taints).containsExactly(GPU);
   }
 
@@ -410,6 +413,75 @@ class DecisionCasesTest {
     expect("REPORT", "", "Released");
     assertThat(node.annotations).containsKey("owner");
     assertThat(report.warnings()).singleElement().asString().contains("is gone or unreadable");
+  }
+
+  @Test
+  void pastTheLimitANodeOnlyReportsUntilAPlaceIsFree() {
+    limit(1);
+    firstBoot();
+    brake.giveAway("c.taint-0", Optional.empty());
+    gateIs(GateHealth.State.UNHEALTHY, true);
+    expect("REPORT", "", "Released");
+    assertThat(node.conditions.get(NodeCondition.HEALTHY).message())
+        .endsWith(
+            "not tainted (brake): maxUnhealthy is 1, and that many nodes of the class are tainted");
+
+    brake.places.clear();
+    expect("take HEALTH", "", "Released");
+    assertThat(node.conditions.get(NodeCondition.HEALTHY).message()).doesNotContain("brake");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"outage, ''", "free, take", "full, HEALTH", "refused, HEALTH", "zero, HEALTH"})
+  void aTaintThatHasNoPlaceGetsOneOrGoesUnlessTheBrakeCannotBeAsked(String state, String steps) {
+    limit(1);
+    firstBoot();
+    gateIs(GateHealth.State.UNHEALTHY, true);
+    settle(State.PASSED);
+    brake.places.clear();
+    switch (state) {
+      case "outage" -> brake.reachable = false;
+      case "full" -> brake.giveAway("c.taint-7", Optional.empty());
+      case "refused" -> brake.refusal = Optional.of("403");
+      case "zero" -> limit(0);
+      default -> {}
+    }
+
+    expect(steps, "", "Released");
+    assertThat(node.taints.contains(Startup.UNHEALTHY_TAINT)).isEqualTo(!steps.equals("HEALTH"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, take free", "true, HEALTH free"})
+  void underALoweredLimitANodeMovesDownOrLosesItsTaintBeforeItsPlace(boolean full, String steps) {
+    limit(2);
+    firstBoot();
+    brake.giveAway("c.taint-0", Optional.empty());
+    gateIs(GateHealth.State.UNHEALTHY, true);
+    settle(State.PASSED);
+    if (!full) {
+      brake.places.remove("c.taint-0");
+    }
+
+    limit(1);
+    expect(steps, "", "Released");
+    assertThat(brake.places).containsOnlyKeys("c.taint-0");
+  }
+
+  @Test
+  void aPlaceStaysWhileARequestForTheTaintCouldStillBeServed() {
+    firstBoot();
+    gateIs(GateHealth.State.UNHEALTHY, true);
+    settle(State.PASSED);
+    node.taints.remove(Startup.UNHEALTHY_TAINT);
+    node.annotations.put(Delegate.REQUEST, "+taint:" + Startup.UNHEALTHY_TAINT);
+
+    gateIs(GateHealth.State.HEALTHY, true);
+    expect("REPORT free", "", "Released");
+  }
+
+  private void limit(int most) {
+    machineClass = Reading.spec(SPEC + "maxUnhealthy: " + most).only();
   }
 
   private List<Waiver> waive(String reason) {
@@ -629,20 +701,6 @@ class DecisionCasesTest {
   /** Takes steps until none is left, and returns their kinds. */
   private String settle(State gate) {
     Duration timeout = Duration.ofMinutes(10);
-    Deadlines deadlines =
-        new Deadlines(
-            timeout,
-            List.of(
-                waivers.applyTo(
-                    new GateStatus(
-                        "the gate", gate, "", Optional.of(Duration.ofSeconds(5)), timeout, false),
-                    node.view())),
-            dropped,
-            Duration.ZERO,
-            waited,
-            Duration.ZERO,
-            new Deadlines.Watched(health, Optional.empty()),
-            waivers);
     List<String> taken = new ArrayList<>();
     while (taken.size() < 10) {
       Observation seen =
@@ -657,16 +715,40 @@ class DecisionCasesTest {
               releasedOnBoot,
               true,
               host);
+      Deadlines deadlines =
+          new Deadlines(
+              timeout,
+              List.of(
+                  waivers.applyTo(
+                      new GateStatus(
+                          "the gate", gate, "", Optional.of(Duration.ofSeconds(5)), timeout, false),
+                      node.view())),
+              dropped,
+              Duration.ZERO,
+              waited,
+              Duration.ZERO,
+              new Deadlines.Watched(health, Optional.empty()),
+              waivers,
+              brake.at(ManualClock.BEGAN));
       Plan plan = Decision.decide(seen, deadlines, new Diagnostics(Map.of(), List.of(), List.of()));
       report = plan.report();
       if (report.phase() == Report.Phase.RELEASED) {
         releasedOnBoot = Optional.of(boot);
       }
-      if (plan.steps().isEmpty()) {
+      Optional<Place> free = plan.places().standing().free();
+      if (!plan.steps().isEmpty()) {
+        taken.add(plan.steps().get(0).kind().name());
+        node.take(plan.steps().get(0));
+      } else if (free.isPresent() && brake.refusal.isEmpty()) {
+        taken.add("take");
+        brake.take(free.get());
+      } else if (plan.places().spare().isPresent()) {
+        taken.add("free");
+        brake.places.remove(plan.places().spare().get().name());
+      } else {
         break;
       }
-      taken.add(plan.steps().get(0).kind().name());
-      node.take(plan.steps().get(0));
+
       afterEachStep.run();
     }
     return String.join(" ", taken);

@@ -125,7 +125,8 @@ final class World extends TestNode {
             now,
             now,
             Deadlines.Watched.NONE,
-            Waivers.NONE),
+            Waivers.NONE,
+            Brake.UNSEEN),
         diagnostics);
   }
 

@@ -7,6 +7,7 @@ import io.nodeprime.agent.sidecar.decision.Observation;
 import io.nodeprime.agent.sidecar.decision.Observation.ClassState;
 import io.nodeprime.agent.sidecar.decision.Observation.HostState;
 import io.nodeprime.agent.sidecar.decision.Step.Kind;
+import io.nodeprime.agent.sidecar.decision.TestBrake;
 import io.nodeprime.agent.sidecar.decision.Waivers;
 import io.nodeprime.agent.sidecar.pacing.Reconciler.Pass;
 import io.nodeprime.agent.sidecar.view.Protection;
@@ -54,6 +55,7 @@ class ReconcilerTest {
   private Optional<String> classOutage = Optional.empty();
   private Duration gatePassesAt = Duration.ZERO;
   private boolean broken;
+  private final TestBrake brake = new TestBrake();
   private Function<Duration, Waivers> waivers = now -> Waivers.NONE;
   private Supplier<String> cause = () -> "not yet";
 
@@ -380,6 +382,44 @@ class ReconcilerTest {
     assertThat(unitStarts()).isEmpty();
   }
 
+  @Test
+  void onHeldWaitsUntilAPlaceIsAnHourOldAndSaysWhy() {
+    broken = true;
+    for (int i = 0; i < 5; i++) {
+      brake.giveAway("c.held-" + i, Optional.of(ManualClock.BEGAN.plusSeconds(60L * i)));
+    }
+    runUntil(Duration.ofMinutes(59));
+    assertThat(unitStarts()).isEmpty();
+    assertThat(node.conditions.get("NodeprimeHeld").message())
+        .contains("onHeld does not fire: maxUnhealthy is 5");
+
+    runUntil(Duration.ofDays(1));
+    assertThat(unitStarts())
+        .singleElement()
+        .satisfies(
+            at ->
+                assertThat(at.minusHours(1))
+                    .isStrictlyBetween(Duration.ZERO, Duration.ofSeconds(5)));
+    assertThat(node.conditions.get("NodeprimeHeld").message()).doesNotContain("onHeld");
+    assertThat(reconciler.wantsPlace()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void onHeldIsNotTriedWhileTheBrakeIsAwayAndSeldomWhileItRefuses(boolean outage) {
+    broken = true;
+    brake.reachable = !outage;
+    brake.refusal = Optional.of("403");
+    trouble =
+        action -> action instanceof Action.AskForReplacement ? Optional.of(AWAY) : Optional.empty();
+    runUntil(Duration.ofHours(1));
+
+    assertThat(unitStarts().isEmpty()).isEqualTo(outage);
+    assertThat(gaps(unitStarts())).allMatch(gap -> gap.toSeconds() >= 30);
+    assertThat(node.conditions.get("NodeprimeHeld").message().contains("run: nodeprime publish"))
+        .isEqualTo(!outage);
+  }
+
   private List<Duration> unitStarts() {
     return sent.stream()
         .filter(each -> each.action() instanceof Action.AskForReplacement)
@@ -464,7 +504,8 @@ class ReconcilerTest {
         now,
         now,
         watched(now),
-        waivers.apply(now));
+        waivers.apply(now),
+        brake.at(ManualClock.BEGAN.plus(now)));
   }
 
   /** A broken gate is watched, and its timer starts a second after the deadline's. */

@@ -143,6 +143,23 @@ tests:
               summary: The agent on broken-class has a lasting problem.
               description: nodeprime status on the machine shows each problem with its fix.
 
+  - name: a class whose brake is engaged has one alert
+    interval: 1m
+    input_series:
+      - {series: 'nodeprime_braked{instance="a", class="gpu"}', values: 1x5 0x5}
+      - {series: 'nodeprime_braked{instance="b", class="gpu"}', values: 1x5 0x5}
+      - {series: 'nodeprime_braked{instance="tainted", class="gpu"}', values: 0x10}
+      - {series: 'nodeprime_braked{instance="fine", class="batch"}', values: 0x10}
+    alert_rule_test:
+      - alertname: NodeprimeBrakeEngaged
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, class: gpu}
+            exp_annotations:
+              summary: The brake keeps 2 failing nodes of class gpu from being tainted or replaced.
+              description: Pods may land on them. Run nodeprime nodes to see the causes.
+      - {alertname: NodeprimeBrakeEngaged, eval_time: 6m, exp_alerts: []}
+
   - name: a gate fails across a class once it holds or fails most of its nodes
     interval: 1m
     input_series:

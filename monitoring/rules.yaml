@@ -105,6 +105,14 @@ groups:
           summary: "The agent on {{ or $labels.node $labels.instance }} has a lasting problem."
           description: "nodeprime status on the machine shows each problem with its fix."
 
+      - alert: NodeprimeBrakeEngaged
+        expr: count by (cluster, class) (nodeprime_braked == 1)
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The brake keeps {{ $value }} failing nodes of class {{ $labels.class }} from being tainted or replaced."
+          description: "Pods may land on them. Run nodeprime nodes to see the causes."
+
       # A gate counts as failing on a node where it is unhealthy, or where it has not passed and the
       # node is held. It must fail on two nodes or more, and on more than half of those that have it.
       - alert: NodeprimeGateFailingAcrossClass

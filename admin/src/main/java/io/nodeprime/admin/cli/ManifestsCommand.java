@@ -95,7 +95,8 @@ final class ManifestsCommand implements Callable<Integer> {
     List<MachineClass> wanted =
         only.contains(Part.SHARED) ? List.of() : classes.all(spec.commandLine().getErr()).list();
     Manifests manifests =
-        new Manifests(new Templates(Root.SYSTEM), only.contains(Part.SHARED) ? List.of() : rollouts(wanted));
+        new Manifests(
+            new Templates(Root.SYSTEM), only.contains(Part.SHARED) ? List.of() : rollouts(wanted));
     String yaml =
         parts(manifests, wanted) + (admission ? manifests.admission(admissionVersion.text()) : "");
 

@@ -53,7 +53,7 @@ public final class Advice {
   }
 
   static String noBrake(String refusal, Observation seen) {
-    return "the brake, which counts such nodes, is not installed for this class ("
+    return "the brake, which counts such nodes, is not installed for this class or refuses this node ("
         + refusal.replace('|', '/')
         + "); run: "
         + (seen.delegated() ? publish(seen.wanted()) : applyManifests(seen.wanted(), "brake"));

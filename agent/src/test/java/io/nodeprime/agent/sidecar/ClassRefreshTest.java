@@ -9,6 +9,7 @@ import io.nodeprime.agent.sidecar.view.TestNode;
 import io.nodeprime.document.Value;
 import io.nodeprime.host.ManualClock;
 import io.nodeprime.host.Root;
+import io.nodeprime.model.Names;
 import io.nodeprime.source.published.Revision;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -69,7 +70,7 @@ class ClassRefreshTest {
     FollowedClass followed =
         new FollowedClass(
             new Revision("c", "format: 1\nlabels: {a: kept}"), "node", false, cache, reporter);
-    assertThat(followed.state(new TestNode().view(), true) != ClassState.UNKNOWN).isFalse();
+    assertThat(followed.state(new TestNode().view(), true)).isEqualTo(ClassState.UNKNOWN);
     assertThat(followed.current().orElseThrow().labels()).containsEntry("a", "kept");
 
     publish(followed, "format: 1\nlabels: {a: new}");
@@ -81,6 +82,34 @@ class ClassRefreshTest {
 
     assertThat(followed.warning().orElseThrow()).contains("nodeprime/c is gone");
     assertThat(followed.current().orElseThrow().labels()).containsEntry("a", "new");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "none, true, MISSING",
+    "none, false, KNOWN",
+    "state, false, LOST",
+    "node, false, LOST",
+    "damaged, false, LOST"
+  })
+  void theFilesStandInOnlyWithoutTheDelegateAndWithNoSignOfAPublishedClass(
+      String sign, boolean delegated, ClassState state) {
+    FollowedClass followed =
+        new FollowedClass(
+            new Revision("c", sign.equals("state") ? "format: 2" : ""),
+            "node",
+            false,
+            cache,
+            reporter);
+    TestNode node = new TestNode();
+    node.annotations.put(Names.REVISION, sign.equals("node") ? "abc" : "");
+    cache.replace(List.of(), cache.mark());
+    followed.refresh();
+    if (sign.equals("damaged")) {
+      publish(followed, "format: 1\ntaints: [oops]");
+    }
+
+    assertThat(followed.state(node.view(), delegated)).isEqualTo(state);
   }
 
   private boolean look(LocalClass local) {

@@ -16,18 +16,22 @@ import io.nodeprime.e2e.harness.Patches;
 import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -114,7 +118,7 @@ class BrakeTest {
   }
 
   @Test
-  void aRestartedAgentMendsWhatAKilledOneLeftAndThenMakesNoRequest() {
+  void aRestartedAgentMendsWhatAKilledOneLeftAndOnceHealthyMakesNoRequest() throws IOException {
     try (Fleet fleet = new Fleet(plane, "killed")) {
       TestMachine machine = released(fleet, "killed", 1, TAINTING).get(0);
       machine.root().delete("run/ok");
@@ -135,9 +139,13 @@ class BrakeTest {
           .kubelet()
           .patchStatus("{\"conditions\":[{\"type\":\"NodeprimeHealthy\",\"status\":\"True\"}]}");
       machine.root().write("run/ok", "");
-      machine.startAgent();
-      Wait.until(
-          () -> places("killed").isEmpty() && openWatchesOfPlaces(machine) == 0, machine::log);
+      long pid = machine.startAgentProcess(Map.of()).process().pid();
+      Wait.until(() -> places("killed").isEmpty(), machine::log);
+      machine.root().delete("run/ok");
+      machine.await(BrakeTest::isTainted);
+      assertThat(watchers(pid)).as("the Node, the class, its waivers and its places").isEqualTo(4);
+      machine.root().write("run/ok", "");
+      Wait.until(() -> places("killed").isEmpty() && watchers(pid) == 2, machine::log);
 
       AtomicInteger requests = new AtomicInteger();
       Wait.patiently()
@@ -148,7 +156,7 @@ class BrakeTest {
                 int now = AuditLog.of(plane, machine.name()).size();
                 return requests.getAndSet(now) == now;
               });
-      assertThat(openWatchesOfPlaces(machine)).isZero();
+      assertThat(watchers(pid)).isEqualTo(2);
     }
   }
 
@@ -297,14 +305,19 @@ class BrakeTest {
         .collect(Collectors.toSet());
   }
 
-  private static int openWatchesOfPlaces(TestMachine machine) {
-    return AuditLog.events(plane, "system:node:" + machine.name()).stream()
-        .filter(
-            event ->
-                event.required("verb").asText().equals("watch")
-                    && event.required("requestURI").asText().contains("nodeprime-brake"))
-        .mapToInt(event -> event.required("stage").asText().equals("ResponseStarted") ? 1 : -1)
-        .sum();
+  /** How many watches this agent process has, by the names of its threads. */
+  private static int watchers(long pid) throws IOException {
+    int count = 0;
+    try (Stream<Path> threads = Files.list(Path.of("/proc/" + pid + "/task"))) {
+      for (Path thread : threads.toList()) {
+        try {
+          count += Files.readString(thread.resolve("comm")).equals("watcher\n") ? 1 : 0;
+        } catch (IOException justEnded) {
+          continue;
+        }
+      }
+    }
+    return count;
   }
 
   private static boolean isTainted(Node node) {

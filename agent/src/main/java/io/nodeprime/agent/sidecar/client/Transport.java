@@ -116,9 +116,27 @@ final class Transport {
     headers.forEach(builder::header);
     // The API server's WebSocket handler refuses a handshake that has no origin.
     builder.header("Origin", server.getScheme() + "://" + address());
-    return await(
-        builder.buildAsync(URI.create((server + path).replaceFirst("^http", "ws")), listener),
-        Request.READ_LIMIT);
+    // Cancelling the JDK's own future would leave the socket to open all the same, with no one to
+    // close it.
+    CompletableFuture<WebSocket> wanted = new CompletableFuture<>();
+    var unused =
+        builder
+            .buildAsync(URI.create((server + path).replaceFirst("^http", "ws")), listener)
+            .whenComplete(
+                (socket, failure) -> {
+                  if (failure != null) {
+                    wanted.completeExceptionally(failure);
+                  } else if (!wanted.complete(socket)) {
+                    socket.abort();
+                  }
+                });
+    try {
+      return await(wanted, Request.READ_LIMIT);
+    } catch (ApiException | InterruptedException givenUp) {
+      // It may have opened in this very moment.
+      var unusedToo = wanted.thenAccept(WebSocket::abort);
+      throw givenUp;
+    }
   }
 
   private synchronized HttpClient sockets() {

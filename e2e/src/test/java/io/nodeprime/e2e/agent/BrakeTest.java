@@ -211,25 +211,9 @@ class BrakeTest {
 
   @Test
   void withoutTheBrakeANodeOnlyReportsAndTheClassesPartBringsIt() {
-    plane.kubectl("", "create", "clusterrole", "tainter", "--verb=patch", "--resource=nodes").ok();
-    plane
-        .kubectl(
-            "",
-            "create",
-            "clusterrolebinding",
-            "tainter",
-            "--clusterrole=tainter",
-            "--user=tainter")
-        .ok();
     try (TestMachine machine = new TestMachine(plane, "bare", TAINTING).register().reportReady()) {
       machine.root().write("run/ok", "");
-      machine.startAgent(
-          "--taint-kubeconfig",
-          machine
-              .root()
-              .write(
-                  "tainter.conf",
-                  plane.kubeconfig(plane.url(), plane.pki().client("tainter", "none"))));
+      machine.startAgent("--taint-kubeconfig", GrantTest.tainter(plane, machine));
       machine.awaitReleased();
       machine.root().delete("run/ok");
 
@@ -313,7 +297,7 @@ class BrakeTest {
         try {
           count += Files.readString(thread.resolve("comm")).equals("watcher\n") ? 1 : 0;
         } catch (IOException justEnded) {
-          continue;
+          // It is no longer a watch.
         }
       }
     }

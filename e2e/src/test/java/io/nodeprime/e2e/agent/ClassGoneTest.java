@@ -36,16 +36,6 @@ class ClassGoneTest {
 
   @Test
   void noNodeIsReleasedInSilenceWithoutItsClassAndAllGoOnOnceItIsBack() {
-    plane.kubectl("", "create", "clusterrole", "tainter", "--verb=patch", "--resource=nodes").ok();
-    plane
-        .kubectl(
-            "",
-            "create",
-            "clusterrolebinding",
-            "tainter",
-            "--clusterrole=tainter",
-            "--user=tainter")
-        .ok();
     String gate = "startup: {timeout: 1s, gates: [{file: /run/ok}]";
     try (Fleet fleet = new Fleet(plane, "gone")) {
       String published = TestMachine.classYaml("gone", NEW);
@@ -54,12 +44,7 @@ class ClassGoneTest {
       remembers.startAgent();
       remembers.await(node -> TestMachine.taints(node).contains(NEW_TAINT));
       TestMachine forgets = fleet.register("{}");
-      Path credential =
-          forgets
-              .root()
-              .write(
-                  "tainter.conf",
-                  plane.kubeconfig(plane.url(), plane.pki().client("tainter", "none")));
+      Path credential = GrantTest.tainter(plane, forgets);
       forgets.startAgent("--taint-kubeconfig", credential);
       forgets.awaitReleased();
       forgets.reboot();

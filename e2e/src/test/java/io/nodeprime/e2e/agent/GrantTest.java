@@ -90,24 +90,9 @@ class GrantTest {
 
   @Test
   void aCredentialOfTheClustersOwnServesInPlaceOfTheDelegateAndFollowsLocalChanges() {
-    plane.kubectl("", "create", "clusterrole", "tainter", "--verb=patch", "--resource=nodes").ok();
-    plane
-        .kubectl(
-            "",
-            "create",
-            "clusterrolebinding",
-            "tainter",
-            "--clusterrole=tainter",
-            "--user=tainter")
-        .ok();
     try (TestMachine machine =
         new TestMachine(plane, "own-credential", GPU).register().reportReady()) {
-      Path credential =
-          machine
-              .root()
-              .write(
-                  "tainter.conf",
-                  plane.kubeconfig(plane.url(), plane.pki().client("tainter", "none")));
+      Path credential = tainter(plane, machine);
       machine.startAgent("--taint-kubeconfig", credential);
 
       assertThat(machine.awaitReleased().getMetadata().getLabels())
@@ -155,6 +140,27 @@ class GrantTest {
     assertThat(yaml.lastIndexOf("kind: ValidatingAdmissionPolicyBinding"))
         .isPositive()
         .isLessThan(yaml.indexOf("kind: ClusterRole"));
+  }
+
+  /** A kubeconfig on this machine for {@code --taint-kubeconfig}. Call it once for each cluster. */
+  static Path tainter(ControlPlane cluster, TestMachine machine) {
+    cluster
+        .kubectl("", "create", "clusterrole", "tainter", "--verb=patch", "--resource=nodes")
+        .ok();
+    cluster
+        .kubectl(
+            "",
+            "create",
+            "clusterrolebinding",
+            "tainter",
+            "--clusterrole=tainter",
+            "--user=tainter")
+        .ok();
+    return machine
+        .root()
+        .write(
+            "tainter.conf",
+            cluster.kubeconfig(cluster.url(), cluster.pki().client("tainter", "none")));
   }
 
   private static void stray(Node node) {

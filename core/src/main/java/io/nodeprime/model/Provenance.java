@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * Where each entry of a class came from.
@@ -94,6 +95,32 @@ public record Provenance(
     /** Whether a node needs the delegate to change it. */
     public boolean isPrivileged() {
       return kind == Kind.TAINT || (kind == Kind.LABEL && Names.isReservedLabel(key));
+    }
+
+    /** The reverse of {@link #all}, for labels or annotations. */
+    public static Map<String, String> valuesOf(Map<Entry, String> entries, Kind kind) {
+      Map<String, String> values = new TreeMap<>();
+      keysOf(entries.keySet(), kind)
+          .forEach(key -> values.put(key, entries.getOrDefault(new Entry(kind, key), "")));
+      return values;
+    }
+
+    /** The reverse of {@link #all}, for taints. */
+    public static List<Taint> taintsOf(Map<Entry, String> entries) {
+      return valuesOf(entries, Kind.TAINT).entrySet().stream()
+          .map(each -> new Entry(Kind.TAINT, each.getKey()).asTaint(each.getValue()))
+          .sorted()
+          .toList();
+    }
+
+    /** As in {@code label team}. */
+    public String describe() {
+      return kind.noun() + " " + key;
+    }
+
+    /** As in {@code label team=ml}. */
+    public String describe(String value) {
+      return kind.noun() + " " + (kind == Kind.TAINT ? asTaint(value) : key + "=" + value);
     }
 
     public static Entry taint(Taint taint) {

@@ -4,6 +4,7 @@ import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Provenance.Kind;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,15 +79,18 @@ public record PublishedClass(
         name, labels, annotations, taints, retiredTaints, perInstance, itsGates, itsExtras, id);
   }
 
-  /** This class with other taints. It has no revision, since it was not read from a text. */
-  public PublishedClass withTaints(List<Taint> others, List<Taint> retired) {
+  /**
+   * This class with other entries, in which these keys are neither per instance nor retired. It has
+   * no revision, since it was not read from a text.
+   */
+  public PublishedClass withEntries(Map<Entry, String> others, Set<Entry> settled) {
     return new PublishedClass(
         name,
-        labels,
-        annotations,
-        others.stream().sorted().toList(),
-        retired,
-        perInstance,
+        Entry.valuesOf(others, Kind.LABEL),
+        Entry.valuesOf(others, Kind.ANNOTATION),
+        Entry.taintsOf(others),
+        only(retiredTaints, entry -> !settled.contains(entry)),
+        Set.copyOf(perInstance.stream().filter(entry -> !settled.contains(entry)).toList()),
         gates,
         extras,
         "");
@@ -99,6 +103,18 @@ public record PublishedClass(
   /** The sorted keys, or for taints the slots, of one kind of per-instance entry. */
   public List<String> perInstance(Kind kind) {
     return Entry.keysOf(perInstance, kind);
+  }
+
+  /** Its labels, annotations and permanent taints whose value it gives, in a new map. */
+  public Map<Entry, String> entries() {
+    return Entry.all(labels, annotations, taints);
+  }
+
+  /** The keys of all its permanent entries, per-instance ones too, in a new set. */
+  public Set<Entry> keys() {
+    Set<Entry> keys = new HashSet<>(entries().keySet());
+    keys.addAll(perInstance);
+    return keys;
   }
 
   /** The slots of all its permanent taints, per-instance ones too. */

@@ -5,10 +5,13 @@ import io.nodeprime.admin.cli.SharedOptions.ConsentOptions;
 import io.nodeprime.admin.cli.SharedOptions.PublishingOptions;
 import io.nodeprime.admin.publish.Pace;
 import io.nodeprime.admin.publish.Pace.Amount;
+import io.nodeprime.admin.publish.Progress;
 import io.nodeprime.admin.publish.Publisher;
 import io.nodeprime.cli.ClassOptions;
 import io.nodeprime.cli.Exit;
+import io.nodeprime.cli.OutputOption;
 import io.nodeprime.cli.Usage;
+import io.nodeprime.document.Json;
 import io.nodeprime.host.Root;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.MachineClass;
@@ -42,6 +45,7 @@ final class PublishCommand implements Callable<Integer> {
   @Mixin PublishingOptions publishing;
   @Mixin ClusterOptions cluster;
   @Mixin ConsentOptions consent;
+  @Mixin OutputOption output;
 
   @Option(names = "--undo", description = "Take the class of --class back to its revision before.")
   boolean undo;
@@ -61,8 +65,9 @@ final class PublishCommand implements Callable<Integer> {
   @Option(
       names = "--pause",
       paramLabel = "DURATION",
-      description = "How long to wait between waves. Default: 0s.")
-  String pause = "0s";
+      description =
+          "How long to wait between waves. Default: only after the canary, until harm would have shown.")
+  @Nullable String pause;
 
   @Option(
       names = "--timeout",
@@ -89,7 +94,7 @@ final class PublishCommand implements Callable<Integer> {
         new Pace(
             amount("--to", to),
             amount("--wave", wave),
-            duration("--pause", pause),
+            Optional.ofNullable(pause).map(text -> duration("--pause", text)),
             duration("--timeout", timeout),
             duration("--recovery", recovery),
             Set.copyOf(skipped));
@@ -104,6 +109,7 @@ final class PublishCommand implements Callable<Integer> {
     if (!undo && classes.given.isEmpty()) {
       throw Usage.error(spec, "name the class files with -c");
     }
+    PrintWriter out = spec.commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
     List<MachineClass> wanted = undo ? List.of() : classes.all(err).list();
     if (!undo) {
@@ -113,20 +119,36 @@ final class PublishCommand implements Callable<Integer> {
         .login()
         .run(
             client -> {
+              // With -o json, standard output holds nothing else.
+              Progress progress = ConsentOptions.progress(output.isJson() ? err : out);
               Publisher publisher =
-                  new Publisher(
-                      client, new Templates(Root.SYSTEM), pace, consent.progress(spec), err);
+                  new Publisher(client, new Templates(Root.SYSTEM), pace, progress, err);
               if (undo) {
                 publisher.planUndo(undone);
               }
               for (MachineClass each : wanted) {
                 publisher.plan(each);
               }
-              if (consent.mayWrite(publisher.dangers(), spec)) {
-                publisher.run();
-              }
+              publish(publisher, progress);
               return Exit.DONE;
             });
+  }
+
+  private void publish(Publisher publisher, Progress progress)
+      throws IOException, InterruptedException {
+    List<String> dangers = publisher.preview();
+    String result = "refused";
+    try {
+      if (consent.mayWrite(dangers, progress)) {
+        result = "halted";
+        publisher.run(consent.yes || !dangers.isEmpty());
+      }
+      result = consent.dryRun ? "dryRun" : "done";
+    } finally {
+      if (output.isJson()) {
+        spec.commandLine().getOut().println(Json.pretty(publisher.fields().and("result", result)));
+      }
+    }
   }
 
   private Optional<Amount> amount(String option, @Nullable String text) {

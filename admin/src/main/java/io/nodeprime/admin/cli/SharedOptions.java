@@ -54,21 +54,19 @@ final class SharedOptions {
 
     @Option(
         names = {"-y", "--yes"},
-        description = "Do not ask before a step that may evict pods, or let them land.")
+        description = "Do not ask before a step that may harm pods, or let them land.")
     boolean yes;
 
-    Progress progress(CommandSpec spec) {
-      return new Progress(
-          spec.commandLine().getOut(),
-          terminal().isPresent() && !"dumb".equals(System.getenv("TERM")));
+    static Progress progress(PrintWriter out) {
+      return new Progress(out, terminal().isPresent() && !"dumb".equals(System.getenv("TERM")));
     }
 
     /** Whether to go ahead. Throws an IOException if that takes a yes, and none is given. */
-    boolean mayWrite(List<String> dangers, CommandSpec spec) throws IOException {
+    boolean mayWrite(List<String> dangers, Progress progress) throws IOException {
       String what = String.join("; ", dangers);
       if (dryRun) {
         String hint = dangers.isEmpty() || yes ? "" : ". A real run needs --yes: " + what;
-        spec.commandLine().getOut().println("dry run: nothing was written" + hint);
+        progress.line("dry run: nothing was written" + hint);
         return false;
       }
       if (!dangers.isEmpty() && !yes && !agrees(what)) {

@@ -2,6 +2,7 @@ package io.nodeprime.admin.cli;
 
 import io.nodeprime.admin.cli.SharedOptions.ClusterOptions;
 import io.nodeprime.admin.cli.SharedOptions.ConsentOptions;
+import io.nodeprime.admin.publish.Progress;
 import io.nodeprime.admin.publish.Unpublisher;
 import io.nodeprime.cli.Exit;
 import io.nodeprime.cli.Usage;
@@ -54,12 +55,13 @@ final class UnpublishCommand implements Callable<Integer> {
         .login()
         .run(
             client -> {
+              Progress progress = ConsentOptions.progress(spec.commandLine().getOut());
               Unpublisher unpublisher =
-                  new Unpublisher(
-                      client, new Templates(Root.SYSTEM), only, dropTaints, consent.progress(spec));
-              if (consent.mayWrite(unpublisher.dangers(), spec)) {
+                  new Unpublisher(client, new Templates(Root.SYSTEM), only, dropTaints, progress);
+              if (consent.mayWrite(unpublisher.preview(), progress)) {
                 unpublisher.run();
               }
+
               return Exit.DONE;
             });
   }

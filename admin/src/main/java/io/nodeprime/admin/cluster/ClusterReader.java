@@ -12,6 +12,7 @@ import io.nodeprime.model.node.NodeView;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClusterReader {
   private static final int PAGE = 500;
+  private static final int LIST_ATTEMPTS = 3;
   private static final String NODES = "/api/v1/nodes";
   private static final String CLASS_MAPS =
       "/api/v1/namespaces/" + Delegate.NAMESPACE + "/configmaps";
-  private static final String RUNNING =
-      "status.phase!=Succeeded,status.phase!=Failed,spec.nodeName";
+  private static final String UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed";
   private static final String MIRROR = "kubernetes.io/config.mirror";
 
   private static final List<String> NODE_FIELDS =
@@ -50,6 +51,7 @@ public final class ClusterReader {
   private static final List<String> POD_FIELDS =
       plus(
           TOLERATING_POD_FIELDS,
+          "metadata/uid",
           "metadata/labels",
           "metadata/ownerReferences",
           "spec/nodeSelector",
@@ -75,10 +77,11 @@ public final class ClusterReader {
 
   /** The Nodes that a label selector matches, which may be empty. */
   public List<NodeView> nodes(String selector) {
-    List<NodeView> nodes = new ArrayList<>();
-    list(
-        NODES, query("labelSelector", selector), NODE_FIELDS, node -> nodes.add(NodeView.of(node)));
-    return nodes;
+    return list(
+        NODES,
+        query("labelSelector", selector),
+        NODE_FIELDS,
+        node -> Optional.of(NodeView.of(node)));
   }
 
   public List<NodeView> nodesOf(String className) {
@@ -89,66 +92,55 @@ public final class ClusterReader {
     return get(NODES + "/" + name, NODE_FIELDS).map(NodeView::of);
   }
 
-  /** Goes through the pods of the whole cluster, and hands on those of these nodes. */
-  public void podsOn(Set<String> nodes, Consumer<LivePod> each) {
-    podsOn(nodes, POD_FIELDS, each);
+  /** Goes through all pods, pending ones too, and keeps what {@code pick} makes of them. */
+  public <T> List<T> pods(Function<LivePod, Optional<T>> pick) {
+    return pods("", POD_FIELDS, pod -> live(pod).flatMap(pick));
+  }
+
+  /** The same for the pods of these nodes. */
+  public <T> List<T> podsOn(Set<String> nodes, Function<LivePod, Optional<T>> pick) {
+    return podsOn(nodes, POD_FIELDS, pick);
   }
 
   /**
    * As {@link #podsOn}, but each pod has only its name, node and tolerations. This needs no right
    * to read DaemonSets.
    */
-  public void tolerationsOn(Set<String> nodes, Consumer<LivePod> each) {
-    podsOn(nodes, TOLERATING_POD_FIELDS, each);
+  <T> List<T> tolerationsOn(Set<String> nodes, Function<LivePod, Optional<T>> pick) {
+    return podsOn(nodes, TOLERATING_POD_FIELDS, pick);
   }
 
-  private void podsOn(Set<String> nodes, List<String> fields, Consumer<LivePod> each) {
-    String where = nodes.size() == 1 ? "=" + nodes.iterator().next() : "!=";
-    list(
-        "/api/v1/pods",
-        query("fieldSelector", RUNNING + where),
+  private <T> List<T> podsOn(
+      Set<String> nodes, List<String> fields, Function<LivePod, Optional<T>> pick) {
+    return pods(
+        ",spec.nodeName" + (nodes.size() == 1 ? "=" + nodes.iterator().next() : "!="),
         fields,
-        pod -> {
-          if (nodes.contains(pod.string("spec", "nodeName"))) {
-            live(pod).ifPresent(each);
-          }
-        });
+        pod ->
+            nodes.contains(pod.string("spec", "nodeName"))
+                ? live(pod).flatMap(pick)
+                : Optional.empty());
   }
 
-  public List<LivePod> podsOf(Budget budget) {
-    List<LivePod> pods = new ArrayList<>();
-    list(
-        "/api/v1/namespaces/" + budget.namespace() + "/pods",
-        query("fieldSelector", RUNNING + "!=")
-            + query("labelSelector", budget.selector().equalities()),
-        POD_FIELDS,
-        pod -> live(pod).filter(budget::covers).ifPresent(pods::add));
-    return pods;
+  private <T> List<T> pods(String where, List<String> fields, Function<Value, Optional<T>> pick) {
+    // A rollout may last for hours, and a DaemonSet may be edited meanwhile.
+    daemonTemplates = null;
+    return list("/api/v1/pods", query("fieldSelector", UNFINISHED + where), fields, pick);
   }
 
   /** A budget with no selector covers no pod, and is left out. */
   public List<Budget> budgets() {
-    List<Budget> budgets = new ArrayList<>();
-    list(
+    return list(
         "/apis/policy/v1/poddisruptionbudgets",
-        "",
-        List.of("metadata/namespace", "metadata/name", "metadata/generation", "spec", "status"),
-        budget -> {
-          if (budget.has("spec", "selector")) {
-            budgets.add(Budget.of(budget));
-          }
-        });
-    return budgets;
+        List.of("metadata/namespace", "metadata/name", "spec", "status/disruptionsAllowed"),
+        budget ->
+            budget.has("spec", "selector") ? Optional.of(Budget.of(budget)) : Optional.empty());
   }
 
   /** The data of each ConfigMap in the namespace of the published classes, by its name. */
   public Map<String, Map<String, String>> classMaps() {
     Map<String, Map<String, String>> maps = new HashMap<>();
-    list(
-        CLASS_MAPS,
-        "",
-        List.of("metadata/name", "data"),
-        map -> maps.put(map.string("metadata", "name"), map.stringMap("data")));
+    list(CLASS_MAPS, List.of("metadata/name", "data"), Optional::of)
+        .forEach(map -> maps.put(map.string("metadata", "name"), map.stringMap("data")));
     return maps;
   }
 
@@ -185,31 +177,56 @@ public final class ClusterReader {
     if (daemonTemplates == null) {
       Map<String, Value> found = new HashMap<>();
       list(
-          "/apis/apps/v1/daemonsets",
-          "",
-          List.of("metadata/uid", "spec/template/spec/nodeSelector", "spec/template/spec/affinity"),
-          set -> found.put(set.string("metadata", "uid"), set.at("spec", "template", "spec")));
+              "/apis/apps/v1/daemonsets",
+              List.of(
+                  "metadata/uid", "spec/template/spec/nodeSelector", "spec/template/spec/affinity"),
+              Optional::of)
+          .forEach(
+              set -> found.put(set.string("metadata", "uid"), set.at("spec", "template", "spec")));
+
       daemonTemplates = found;
     }
     return daemonTemplates;
   }
 
-  private Optional<Value> get(String path, List<String> fields) {
+  /** These fields of the object at this path, if there is one. */
+  public Optional<Value> get(String path, List<String> fields) {
     return Optional.ofNullable(client.raw(path)).map(json -> parse(json, fields));
   }
 
-  private void list(String path, String query, List<String> itemFields, Consumer<Value> each) {
+  /** Reads these fields of each object of a collection, and keeps what {@code pick} makes of it. */
+  public <T> List<T> list(String path, List<String> fields, Function<Value, Optional<T>> pick) {
+    return list(path, "", fields, pick);
+  }
+
+  /** The API server forgets a list's later pages when it compacts, every five minutes. */
+  private <T> List<T> list(
+      String path, String query, List<String> itemFields, Function<Value, Optional<T>> pick) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return pages(path + "?limit=" + PAGE + query, itemFields, pick);
+      } catch (KubernetesClientException failure) {
+        if (failure.getCode() != HttpURLConnection.HTTP_GONE || attempt == LIST_ATTEMPTS) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  private <T> List<T> pages(
+      String uri, List<String> itemFields, Function<Value, Optional<T>> pick) {
     List<String> fields =
         plus(itemFields.stream().map(field -> "items/" + field).toList(), "metadata/continue");
+    List<T> picked = new ArrayList<>();
     String next = "";
     do {
-      String uri = path + "?limit=" + PAGE + query + query("continue", next);
       // With a method, a 404 is an error and not a null.
-      Value page = parse(client.raw(uri, "GET", null), fields);
-      page.list("items").forEach(each);
+      Value page = parse(client.raw(uri + query("continue", next), "GET", null), fields);
+      page.list("items").forEach(item -> pick.apply(item).ifPresent(picked::add));
       next = page.string("metadata", "continue");
       Heap.trim();
     } while (!next.isEmpty());
+    return picked;
   }
 
   /** A proxy's login page must not pass for a cluster with no Nodes. */

@@ -85,7 +85,9 @@ final class ChangeFindings {
       if (there != Truth.NO) {
         NewClass next = after.get(old.name());
         if (next != null) {
-          eviction(NodeChange.between(old, next.node().runningSince(old)), there)
+          NodeChange change = NodeChange.between(old, next.node().runningSince(old));
+          eviction(change, there)
+              .or(() -> site.onNode() ? failureAtRestart(change, there) : Optional.empty())
               .ifPresent(findings::add);
         }
         Placement now =
@@ -105,12 +107,24 @@ final class ChangeFindings {
     }
     String name = change.before().name();
     Optional<Duration> delay =
-        change.evictsSooner(pod) ? change.evictedAfter(pod) : Optional.empty();
+        change.evicts(pod) == Truth.YES ? change.evictedAfter(pod) : Optional.empty();
     String when = delay.map(time -> " " + Placement.when(time)).orElse("");
     String doubt = there == Truth.YES ? "" : ", if it runs there";
     String message = Finding.WORKLOAD + " leaves class " + name + when + doubt;
     boolean certain = there == Truth.YES && delay.isPresent();
     return Optional.of(new Finding(Kind.EVICTED, name, certain, delay, message, reasons));
+  }
+
+  private Optional<Finding> failureAtRestart(NodeChange change, Truth there) {
+    Truth fails = change.failsAtRestart(pod).and(there);
+    if (fails == Truth.NO) {
+      return Optional.empty();
+    }
+    String name = change.before().name();
+    String message = Finding.WORKLOAD + " leaves class " + name + " at its kubelet's next start";
+    return Optional.of(
+        Finding.of(
+            Kind.EVICTED, name, fails == Truth.YES, message, change.deselectionReasons(pod)));
   }
 
   /** Also reports a workload that was sure to fit and now only may, as a possible loss. */

@@ -14,7 +14,11 @@ import io.nodeprime.model.Sync;
 import io.nodeprime.model.WellKnown;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Problem;
+import io.nodeprime.source.published.Revision;
+import io.nodeprime.source.published.Rollout;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -28,11 +32,14 @@ public final class ClassRisks {
   /** The policies compare lists item by item, and the API server limits what a rule may cost. */
   private static final int MOST_PRIVILEGED = 200;
 
+  /** A ConfigMap holds 1 MiB, and must have room for two revisions. */
+  private static final int MOST_KIB = 500;
+
   private static final String INITIALIZED = "karpenter.sh/initialized";
 
   private ClassRisks() {}
 
-  /** An error for each class that is too large for the policies to serve. */
+  /** An error for each class that is too large for its policy or its ConfigMap. */
   public static List<Problem> tooLarge(List<MachineClass> classes) {
     List<Problem> problems = new ArrayList<>();
     for (MachineClass each : classes) {
@@ -46,6 +53,21 @@ public final class ClassRisks {
             "class %s has %d permanent taints and reserved labels, and the cluster's policies serve at most %d; use fewer, or ordinary labels"
                 .formatted(each.name(), entries.size(), MOST_PRIVILEGED);
         problems.add(warning(entries.get(MOST_PRIVILEGED), each, message).asError());
+      }
+      long size =
+          Rollout.of(Revision.of(each)).data().values().stream()
+              .mapToLong(text -> text.getBytes(StandardCharsets.UTF_8).length)
+              .sum();
+      if (size > MOST_KIB * 1024) {
+        Entry longest =
+            Collections.max(
+                    each.entries().entrySet(),
+                    Comparator.comparingInt(entry -> entry.getValue().length()))
+                .getKey();
+        String message =
+            "class %s takes %d KiB once its values are quoted, and at most %d can be published; shorten this value"
+                .formatted(each.name(), size / 1024 + 1, MOST_KIB);
+        problems.add(warning(longest, each, message).asError());
       }
     }
     return problems;
@@ -110,7 +132,7 @@ public final class ClassRisks {
 
   /** The warning that publishing will not change this class's running nodes. */
   public static String onlyNewNodesFollow(String className, Sync sync) {
-    return "warning: class %s has sync: %s, so only its new nodes follow what is published; replace the running ones"
+    return "warning: class %s has sync: %s, so only its new nodes follow what is published, and any whose machines still have sync: Always; replace the others"
         .formatted(className, sync.title);
   }
 

@@ -1,5 +1,6 @@
 package io.nodeprime.admin.publish;
 
+import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Wording;
 import java.time.Duration;
 import java.util.Optional;
@@ -10,6 +11,7 @@ import java.util.Set;
  *
  * @param to where to stop; empty to finish
  * @param wave empty for one node, and then a tenth at a time
+ * @param pause between waves; empty to wait only after the canary, until any harm would have shown
  * @param timeout how long a node may take to follow
  * @param recovery how long a PodDisruptionBudget may take to allow the next wave
  * @param skipped the names of nodes not to wait for
@@ -17,7 +19,7 @@ import java.util.Set;
 public record Pace(
     Optional<Amount> to,
     Optional<Amount> wave,
-    Duration pause,
+    Optional<Duration> pause,
     Duration timeout,
     Duration recovery,
     Set<String> skipped) {
@@ -57,9 +59,11 @@ public record Pace(
     return finishes(nodes) ? Integer.MAX_VALUE : Math.max(0, to.orElseThrow().of(nodes) - done);
   }
 
-  int waveSize(int nodes, int done) {
-    return Math.min(
-        room(nodes, done),
-        Math.max(1, wave.map(amount -> amount.of(nodes)).orElse(done == 0 ? 1 : TENTH.of(nodes))));
+  int waveSize(int nodes) {
+    return Math.max(1, wave.orElse(TENTH).of(nodes));
+  }
+
+  boolean skips(NodeView node) {
+    return skipped.contains(node.name());
   }
 }

@@ -23,7 +23,7 @@ public final class Progress {
   }
 
   /** A line that stays. */
-  void line(String text) {
+  public void line(String text) {
     clear();
     out.println(text);
   }

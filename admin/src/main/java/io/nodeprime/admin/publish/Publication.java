@@ -1,30 +1,27 @@
 package io.nodeprime.admin.publish;
 
 import io.nodeprime.admin.manifests.ClassRisks;
-import io.nodeprime.model.Effect;
 import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
 import io.nodeprime.model.PublishedClass;
-import io.nodeprime.model.Sync;
-import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.NodeView;
-import io.nodeprime.model.node.OwnedEntry;
 import io.nodeprime.source.published.MachinePart;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /**
  * What one run is to do for one class.
  *
- * @param start the state to write first. Writing it changes no node's revision
+ * @param start the state to write first. Unless this is a first publication, writing it changes no
+ *     node's revision
  * @param target the revision that nodes are to end on: the next one of {@code start}, or its
  *     current one
  * @param isFirst nothing readable is published
@@ -34,19 +31,14 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
   static Publication of(MachineClass wanted, Optional<Rollout> live, List<NodeView> nodes)
       throws IOException {
     Revision goal = Revision.of(wanted);
-    MachinePart machine = MachinePart.of(wanted);
-    if (live.isEmpty()) {
-      Revision base =
-          Revision.of(
-              wanted.sync() == Sync.ALWAYS ? harmlessBase(goal.read(), nodes) : goal.read(),
-              machine);
-      return new Publication(
-          base.meansTheSameAs(goal) ? Rollout.of(goal) : Rollout.of(base).staging(goal, false),
-          goal,
-          true,
-          List.of());
+    if (live.isPresent()) {
+      return over(live.get(), goal, MachinePart.of(wanted)).withDroppedTaints(live.get());
     }
-    return over(live.get(), goal, machine).withDroppedTaints(live.get());
+    Rollout start =
+        FirstRevision.before(goal, nodes)
+            .map(base -> Rollout.of(base).staging(goal, false))
+            .orElse(Rollout.of(goal));
+    return new Publication(start, goal, true, List.of()).withDroppedTaints(start);
   }
 
   private static Publication over(Rollout old, Revision goal, MachinePart machine)
@@ -62,22 +54,28 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
         fields.isEmpty() ? List.of() : List.of(ClassRisks.needsNewMachines(name, fields));
     // A ConfigMap without machine.yaml names no startup taint, yet the policy must allow it.
     Revision current = before.isPresent() ? old.current() : old.current().with(machine);
+    boolean partWay = old.next().isPresent() && old.threshold() > 0;
+    Revision target = goal;
     if (current.meansTheSameAs(goal)) {
-      Revision same = current.standingFor(goal);
-      return new Publication(old.with(same, old.next()), same, false, notes);
+      target = current.standingFor(goal);
+      // A change that only machines' files can bring is staged too, so that an undo takes back that
+      // change and not the one before it.
+      if (partWay || current.machinePart().equals(Optional.of(machine))) {
+        return new Publication(old.with(target, old.next()), target, false, notes);
+      }
     }
     Optional<Revision> resumed =
         old.next().filter(goal::meansTheSameAs).map(next -> next.standingFor(goal));
     if (resumed.isPresent()) {
       return new Publication(old.with(current, resumed), resumed.get(), false, notes);
     }
-    if (old.next().isPresent() && old.threshold() > 0) {
+    if (partWay) {
       throw new IOException(
           "class %s is part way to another revision, %s; first run publish --undo --class %s, or publish that one to its end"
-              .formatted(name, old.next().get().id(), name));
+              .formatted(name, old.next().orElseThrow().id(), name));
     }
     return new Publication(
-        old.with(current, Optional.empty()).staging(goal, false), goal, false, notes);
+        old.with(current, Optional.empty()).staging(target, false), target, false, notes);
   }
 
   /**
@@ -128,7 +126,12 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
 
   /** Whether nodes move to the next revision, rather than back from it. */
   boolean isForward() {
-    return start.next().filter(next -> next.id().equals(target.id())).isPresent();
+    return start.next().equals(Optional.of(target));
+  }
+
+  /** Whether this takes back an earlier change. */
+  boolean isUndo() {
+    return start.undo() == isForward();
   }
 
   /** Whether any node has yet to move to the target. */
@@ -136,72 +139,35 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     return isForward() || (start.next().isPresent() && start.threshold() > 0);
   }
 
-  /** The revision that nodes leave. */
-  Revision source() {
-    return isForward() ? start.current() : start.next().or(start::previous).orElse(target);
+  /**
+   * Whether the agents may not have found the class yet. Until they have, they report no revision,
+   * and so do not show whether they will follow it.
+   */
+  boolean isNewToAgents() {
+    return isFirst || (FirstRevision.is(start.current()) && isForward() && start.threshold() == 0);
   }
 
-  /** What this does that needs {@code --yes}, each as a clause. */
-  List<String> dangers(List<NodeView> nodes) {
-    Set<String> dangers = new LinkedHashSet<>(isPending() ? change().dangers(nodes) : List.of());
-    if (isForward() && !start.undo()) {
-      dangers.addAll(change().lostGates());
-    }
-    if (isFirst && isFollowed()) {
-      PublishedClass goal = target.read();
-      nodes.stream()
-          .flatMap(node -> OwnedEntry.taintsOn(node).stream())
-          .filter(taint -> !goal.taintSlots().contains(taint.slot().toString()))
-          .forEach(taint -> dangers.add("drops the taint " + taint.slot()));
-    }
-    return List.copyOf(dangers);
+  /** The revision that nodes leave. */
+  Revision source() {
+    return isForward() ? start.current() : start.next().orElse(target);
   }
 
   Change change() {
     return new Change(source().read(), target.read());
   }
 
-  /** Whether machines of this class follow it after their release. */
-  boolean isFollowed() {
-    return Stream.of(source(), target)
-        .map(Revision::machinePart)
-        .anyMatch(part -> part.isEmpty() || part.get().sync() == Sync.ALWAYS);
-  }
-
-  /**
-   * The revision that a first publication starts from: the goal, but with the taints as the running
-   * nodes have them. It adds no NoExecute taint and drops no taint, so that those steps can go in
-   * waves.
-   */
-  private static PublishedClass harmlessBase(PublishedClass goal, List<NodeView> nodes)
-      throws IOException {
-    Map<Taint.Slot, Taint> taints = new HashMap<>();
-    for (Taint taint : goal.taints()) {
-      List<NodeView> lacking = lacking(taint, nodes);
-      if (taint.effect() != Effect.NO_EXECUTE || lacking.isEmpty()) {
-        taints.put(taint.slot(), taint);
-      } else if (nodes.stream().anyMatch(node -> OwnedEntry.taintsOn(node).contains(taint))) {
-        // Some nodes have the taint and some do not. A base without it would take it off the first,
-        // and a base with it would evict pods from all the others at once.
-        throw new IOException(
-            "class %s is not published, and of its nodes only %s lack its taint %s; drain them, add it with kubectl taint, and publish again"
-                .formatted(goal.name(), RolloutNodes.names(lacking), taint));
-      }
-    }
-    nodes.stream()
-        .flatMap(node -> OwnedEntry.taintsOn(node).stream())
-        .distinct()
-        .filter(taint -> !goal.lists(taint) && lacking(taint, nodes).isEmpty())
-        .forEach(taint -> taints.putIfAbsent(taint.slot(), taint));
-    return goal.withTaints(
-        List.copyOf(taints.values()),
-        goal.retiredTaints().stream()
-            .filter(taint -> lacking(taint, nodes).size() == nodes.size())
-            .toList());
-  }
-
-  private static List<NodeView> lacking(Taint taint, List<NodeView> nodes) {
-    return nodes.stream().filter(node -> !node.taints().contains(taint)).toList();
+  /** Gives what this revision would do to a Node. */
+  Function<NodeView, NodeEdit> editsFor(Revision revision) {
+    PublishedClass to = revision.read();
+    Map<String, PublishedClass> byId = new HashMap<>();
+    start.inForce().forEach(each -> byId.put(each.id(), each.read()));
+    Optional<PublishedClass> usual =
+        isNewToAgents() ? Optional.empty() : Optional.of(source().read());
+    return node -> {
+      String id = node.annotation(Names.REVISION);
+      return NodeEdit.of(
+          node, id.isEmpty() ? usual : Optional.ofNullable(byId.get(id)), to, start.dropped());
+    };
   }
 
   /**

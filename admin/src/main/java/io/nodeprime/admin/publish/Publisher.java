@@ -1,7 +1,12 @@
 package io.nodeprime.admin.publish;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.nodeprime.admin.cluster.AdminLogin.Destination;
 import io.nodeprime.admin.cluster.ClusterReader;
+import io.nodeprime.admin.cluster.GateObjects;
+import io.nodeprime.admin.cluster.PodHarm;
+import io.nodeprime.admin.scheduling.NodeChange;
+import io.nodeprime.document.Value;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.BadInputException;
@@ -10,22 +15,26 @@ import io.nodeprime.template.Templates;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** {@code publish}: plans each class and shows it, and only then changes the cluster. */
+/** {@code publish}: plans every class and shows the plans, and only then changes the cluster. */
 public final class Publisher {
+  private record Plan(Publication publication, ClassPreview preview, Waves waves) {}
+
   private final KubernetesClient client;
   private final ClusterReader cluster;
   private final PolicyInstaller installer;
   private final Pace pace;
   private final Progress progress;
   private final PrintWriter warnings;
-  private final List<Waves> planned = new ArrayList<>();
-  private final List<String> dangers = new ArrayList<>();
-  private final Set<String> objects = new HashSet<>();
+  private final List<Plan> plans = new ArrayList<>();
+  private final Map<String, Preview> previews = new HashMap<>();
+  private final Set<String> objects = new LinkedHashSet<>();
 
   public Publisher(
       KubernetesClient client,
@@ -41,8 +50,10 @@ public final class Publisher {
     installer = new PolicyInstaller(client, templates, progress);
   }
 
-  /** Shows what publishing this class would do. */
+  /** Plans to publish this class. */
   public void plan(MachineClass wanted) throws IOException {
+    // This comes first, since it says in plain words if the server is no API server.
+    List<NodeView> nodes = cluster.nodesOf(wanted.name());
     RolloutStore store = new RolloutStore(client, wanted.name());
     Optional<Rollout> live;
     try {
@@ -53,46 +64,80 @@ public final class Publisher {
               + unreadable.firstError());
       live = Optional.empty();
     }
-    List<NodeView> nodes = cluster.nodesOf(wanted.name());
-    show(store, Publication.of(wanted, live, nodes), nodes);
+    add(store, Publication.of(wanted, live, nodes), nodes);
   }
 
-  /** Shows what taking this class back to its former revision would do. */
+  /** Plans to take this class back to its former revision. */
   public void planUndo(String className) throws IOException {
+    List<NodeView> nodes = cluster.nodesOf(className);
     RolloutStore store = new RolloutStore(client, className);
-    show(store, Publication.undoing(className, store.read()), cluster.nodesOf(className));
+    add(store, Publication.undoing(className, store.read()), nodes);
   }
 
-  /** What {@link #run} would do that needs {@code --yes}. */
-  public List<String> dangers() {
+  private void add(RolloutStore store, Publication publication, List<NodeView> nodes) {
+    RolloutNodes pool =
+        new RolloutNodes(
+            nodes, publication, publication.start(), pace, publication.isNewToAgents());
+    plans.add(
+        new Plan(
+            publication,
+            new ClassPreview(cluster, publication, pool, pace),
+            new Waves(cluster, store, installer, publication, pace, pool)));
+  }
+
+  /** Shows what {@link #run} would do, and returns what of that needs a yes. */
+  public List<String> preview() throws IOException {
+    progress.line("cluster: " + Destination.of(client));
+    Map<String, NodeChange> changes = new HashMap<>();
+    plans.forEach(plan -> changes.putAll(plan.preview.changes()));
+    List<PodHarm> harms = PodHarm.of(cluster, changes);
+    GateObjects gateObjects = new GateObjects(cluster);
+    List<String> dangers = new ArrayList<>();
+    for (Plan plan : plans) {
+      String name = plan.publication.className();
+      Preview preview = plan.preview.with(harms, gateObjects);
+      previews.put(name, preview);
+      preview.lines().forEach(progress::line);
+      for (PolicyInstaller.Outdated each : installer.outdated(plan.publication.start())) {
+        if (objects.add(each.object().toString())) {
+          progress.line(
+              "  it " + (each.version().isPresent() ? "updates " : "creates ") + each.object());
+        }
+      }
+      plan.publication.notes().forEach(note -> warnings.println("note: " + note));
+      preview.dangers().forEach(danger -> dangers.add("class " + name + " " + danger));
+    }
     return dangers;
   }
 
-  /** Carries out the plans, one class after another. Throws an IOException if one has to halt. */
-  public void run() throws IOException, InterruptedException {
-    try {
-      for (Waves waves : planned) {
-        waves.run();
+  /**
+   * Carries out the plans, one class after another. Throws an IOException if one has to halt.
+   *
+   * @param mayHarm someone has said yes. If not, it halts before it would harm a pod
+   */
+  public void run(boolean mayHarm) throws IOException, InterruptedException {
+    List<NodeView> nodes =
+        plans.stream().flatMap(plan -> plan.waves.pool().nodes().stream()).toList();
+    try (Drain drain = new Drain(client, nodes, pace.recovery())) {
+      for (Plan plan : plans) {
+        plan.waves.run(drain, mayHarm);
       }
     } finally {
       progress.clear();
     }
   }
 
-  private void show(RolloutStore store, Publication publication, List<NodeView> nodes)
-      throws IOException {
-    Preview.of(cluster, new RolloutNodes(nodes, publication, publication.start(), pace))
-        .forEach(progress::line);
-    for (PolicyInstaller.Outdated each : installer.outdated(publication.start())) {
-      if (objects.add(each.object().toString())) {
-        progress.line(
-            "  it " + (each.version().isPresent() ? "updates " : "creates ") + each.object());
-      }
+  /** The previews, and how far the run has come, as {@code -o json} gives them. */
+  public Value.Mapping fields() {
+    Destination destination = Destination.of(client);
+    List<Value> classes = new ArrayList<>();
+    for (Plan plan : plans) {
+      Preview preview = previews.getOrDefault(plan.publication.className(), new Preview());
+      classes.add(preview.fields().and("onRevision", plan.waves.pool().changed().size()));
     }
-    publication.notes().forEach(note -> warnings.println("note: " + note));
-    publication
-        .dangers(nodes)
-        .forEach(danger -> dangers.add("class " + publication.className() + " " + danger));
-    planned.add(new Waves(cluster, store, installer, publication, pace));
+    return Value.object("server", destination.server())
+        .and("context", destination.context().isEmpty() ? null : destination.context())
+        .and("classes", classes)
+        .and("objects", objects);
   }
 }

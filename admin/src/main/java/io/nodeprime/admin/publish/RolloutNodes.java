@@ -1,122 +1,147 @@
 package io.nodeprime.admin.publish;
 
 import io.nodeprime.model.Names;
+import io.nodeprime.model.Startup;
+import io.nodeprime.model.Taint;
+import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Wording;
+import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** A class's Nodes, grouped by where each stands in a rollout that is in this state. */
-record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state, Pace pace) {
-  /** The nodes that no wave has reached yet, in rollout order. */
-  List<NodeView> remaining() {
-    Map<String, Long> position = new HashMap<>();
-    nodes.forEach(node -> position.put(node.name(), Rollout.position(node.name())));
-    Comparator<NodeView> order =
-        Comparator.comparing(node -> position.getOrDefault(node.name(), 0L));
-    return nodes.stream()
-        .filter(node -> reportsRevision(node) && !isToldToChange(node))
-        .sorted(publication.isForward() ? order : order.reversed())
-        .toList();
-  }
+final class RolloutNodes {
+  private final List<NodeView> nodes;
+  private final Pace pace;
+  private final String targetId;
+  private final Set<Taint.Slot> startupSlots;
 
-  /** The nodes still to change, in rollout order, stopping after {@code count} that are up. */
-  List<NodeView> remaining(int count) {
-    List<NodeView> first = new ArrayList<>();
-    int left = count;
-    for (NodeView node : remaining()) {
-      if (left > 0) {
-        first.add(node);
-        left -= isUp(node) ? 1 : 0;
+  /** The followers that the state gives the target, and the others in rollout order. */
+  private final List<NodeView> told = new ArrayList<>();
+
+  private final List<NodeView> remaining = new ArrayList<>();
+  private final List<NodeView> others = new ArrayList<>();
+
+  /**
+   * @param unheard count each node with an agent as a follower, since none has had the time to say
+   */
+  RolloutNodes(
+      List<NodeView> nodes, Publication publication, Rollout state, Pace pace, boolean unheard) {
+    this.nodes = nodes;
+    this.pace = pace;
+    targetId = publication.target().id();
+    startupSlots = Startup.slots(Optional.empty(), state.startupTaints(), List.of());
+    List<Revision> targets =
+        state.inForce().stream().filter(revision -> revision.id().equals(targetId)).toList();
+    Map<String, Long> positions = new HashMap<>();
+    for (NodeView node : nodes) {
+      positions.put(node.name(), Rollout.position(node.name()));
+      if (!follows(node) && !(unheard && hasAgent(node))) {
+        others.add(node);
+      } else {
+        (targets.contains(state.forNode(node.name())) ? told : remaining).add(node);
       }
     }
-    return first;
+    Comparator<NodeView> order =
+        Comparator.comparing(node -> positions.getOrDefault(node.name(), 0L));
+    remaining.sort(publication.isForward() ? order : order.reversed());
   }
 
   /**
-   * The nodes that report no revision, if this is a first publication. No wave can select them, so
-   * they change together.
+   * Every node follows the published class until its release. After that, those whose machines have
+   * {@code sync: Always} show it by reporting a revision.
    */
-  List<NodeView> allAtOnce() {
-    return publication.isFirst() && publication.isFollowed() ? withoutRevision() : List.of();
+  private boolean follows(NodeView node) {
+    return reportsRevision(node)
+        || AppliedAnnotation.on(node).map(applied -> !applied.synced()).orElse(waits(node));
+  }
+
+  List<NodeView> nodes() {
+    return nodes;
+  }
+
+  /** The nodes that take what is published. Only these count for waves and {@code --to}. */
+  List<NodeView> followers() {
+    return Stream.concat(told.stream(), remaining.stream()).toList();
+  }
+
+  /** The nodes that stay as they are. */
+  List<NodeView> others() {
+    return others;
+  }
+
+  int size() {
+    return told.size() + remaining.size();
+  }
+
+  /** How many nodes have been told to change, in whatever state they are. */
+  int told() {
+    return told.size();
+  }
+
+  /** Whether this run goes to the end, rather than stopping at {@code --to}. */
+  boolean finishes() {
+    return pace.finishes(size());
+  }
+
+  /** The nodes that this run has yet to change, in rollout order. */
+  List<NodeView> ahead() {
+    return remaining.stream().limit(pace.room(size(), told())).toList();
   }
 
   /**
-   * An agent reports a revision only under {@code sync: Always}, and only once the class is
-   * published.
+   * The nodes to change next. By default the first wave ends with its first node that is up, the
+   * canary, since one that is down can show no harm.
    */
-  List<NodeView> withoutRevision() {
-    return nodes.stream().filter(node -> !reportsRevision(node)).toList();
+  List<NodeView> nextWave(boolean hasCanary) {
+    List<NodeView> wave = ahead().stream().limit(pace.waveSize(size())).toList();
+    if (hasCanary || pace.wave().isPresent()) {
+      return wave;
+    }
+    long down = wave.stream().takeWhile(node -> !isUp(node)).count();
+    return wave.stream().limit(down + 1).toList();
   }
 
   List<NodeView> down() {
-    return nodes.stream().filter(node -> !isUp(node)).toList();
+    return followers().stream().filter(node -> !isUp(node)).toList();
   }
 
   /** The nodes that are up and have been told to change, but have not changed yet. */
   List<NodeView> lagging() {
-    Change change = publication.change();
-    boolean told = state.next().isEmpty() && publication.isFirst() && publication.isFollowed();
-    return nodes.stream()
-        .filter(this::isUp)
-        .filter(
-            node ->
-                reportsRevision(node)
-                    ? isToldToChange(node) && !hasChanged(node)
-                    : told && hasAgent(node) && !change.shows(node))
+    return told.stream()
+        .filter(node -> isUp(node) && reportsRevision(node) && !hasChanged(node))
         .toList();
   }
 
-  /** How many nodes have been told to change. One that is down counts only if it has changed. */
-  int done() {
-    boolean allTold = state.next().isEmpty() && publication.isFirst();
-    return (int)
-        nodes.stream()
-            .filter(node -> isUp(node) || hasChanged(node))
-            .filter(node -> reportsRevision(node) ? isToldToChange(node) : allTold)
-            .count();
-  }
-
-  /**
-   * The failing nodes, if they are most of the released nodes that have changed; otherwise none.
-   *
-   * <p>A node is failing if its kubelet says that it is not Ready, or if the change is to its gates
-   * and it is unhealthy. A machine that is off has Ready=Unknown, which says nothing about the
-   * change.
-   */
-  List<NodeView> unhealthy() {
-    List<NodeView> changed =
-        nodes.stream()
-            .filter(node -> hasChanged(node) && node.hasCondition(NodeCondition.READY, "True"))
-            .filter(node -> !pace.skipped().contains(node.name()))
-            .toList();
-    boolean gatesChange = !publication.change().newlyWatched().isEmpty();
-    List<NodeView> failing =
-        changed.stream()
-            .filter(
-                node ->
-                    node.hasCondition("Ready", "False")
-                        || (gatesChange && node.hasCondition(NodeCondition.HEALTHY, "False")))
-            .toList();
-    return failing.size() * 2 > changed.size() ? failing : List.of();
+  /** The nodes that show the target revision. */
+  List<NodeView> changed() {
+    return told.stream().filter(this::hasChanged).toList();
   }
 
   private boolean hasChanged(NodeView node) {
-    return node.annotation(Names.REVISION).equals(publication.target().id());
-  }
-
-  boolean isToldToChange(NodeView node) {
-    return reportsRevision(node)
-        && state.forNode(node.name()).id().equals(publication.target().id());
+    return node.annotation(Names.REVISION).equals(targetId);
   }
 
   boolean isUp(NodeView node) {
-    return node.hasCondition("Ready", "True") && !pace.skipped().contains(node.name());
+    return node.hasCondition("Ready", "True") && !pace.skips(node);
+  }
+
+  /** Whether it has a startup taint. */
+  boolean waits(NodeView node) {
+    Optional<Taint.Slot> own = AppliedAnnotation.on(node).flatMap(AppliedAnnotation::startupSlot);
+    return node.taints().stream()
+        .map(Taint::slot)
+        .anyMatch(slot -> startupSlots.contains(slot) || own.equals(Optional.of(slot)));
   }
 
   /** Whether an agent has ever reported on it. */
@@ -129,7 +154,7 @@ record RolloutNodes(List<NodeView> nodes, Publication publication, Rollout state
   }
 
   /** A few names, for a message. */
-  static String names(List<NodeView> nodes) {
-    return Wording.some(nodes.stream().map(NodeView::name).toList(), 5);
+  static String names(Collection<NodeView> nodes) {
+    return Wording.some(nodes.stream().map(NodeView::name).sorted().toList(), 5);
   }
 }

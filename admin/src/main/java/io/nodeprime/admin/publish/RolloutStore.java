@@ -9,8 +9,8 @@ import io.nodeprime.model.Delegate;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -32,16 +32,25 @@ final class RolloutStore {
 
   /** What is published. Throws a BadInputException if that is unreadable. */
   Optional<Rollout> read() {
-    Optional<Rollout> found =
-        Optional.ofNullable(seen).map(map -> Rollout.read(className, map.getData()));
-    for (Revision revision : found.map(Rollout::inForce).orElse(List.of())) {
-      revision.read();
-      revision.machinePart();
-    }
-    return found;
+    return Optional.ofNullable(seen).map(map -> read(className, map.getData()));
   }
 
-  void write(Rollout rollout) throws IOException {
+  /** Throws a BadInputException if the state, or a revision in force, is unreadable. */
+  static Rollout read(String className, Map<String, String> data) {
+    Rollout rollout = Rollout.read(className, data);
+    rollout.inForce().forEach(Revision::read);
+    rollout.inForce().forEach(Revision::machinePart);
+    return rollout;
+  }
+
+  /** The text of the {@link FormerHealth} that the last write left, or "". */
+  String formerHealth() {
+    return seen == null
+        ? ""
+        : seen.getMetadata().getAnnotations().getOrDefault(FormerHealth.ANNOTATION, "");
+  }
+
+  void write(Rollout rollout, FormerHealth health) throws IOException {
     Map<String, String> data = rollout.data();
     if (seen != null && seen.getData().equals(data)) {
       return;
@@ -61,6 +70,10 @@ final class RolloutStore {
             .endMetadata()
             .withData(data)
             .build();
+    next.getMetadata()
+        .getAnnotations()
+        .compute(
+            FormerHealth.ANNOTATION, (key, old) -> rollout.threshold() > 0 ? health.text() : null);
     try {
       seen = seen == null ? client.resource(next).create() : client.resource(next).update();
     } catch (KubernetesClientException failure) {
@@ -73,7 +86,7 @@ final class RolloutStore {
 
   void requireUnchanged() throws IOException {
     ConfigMap now = fetch();
-    if (now == null || seen == null || !now.getData().equals(seen.getData())) {
+    if (!Objects.equals(now == null ? null : now.getData(), seen == null ? null : seen.getData())) {
       throw overtaken();
     }
   }

@@ -1,60 +1,71 @@
 package io.nodeprime.admin.publish;
 
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.nodeprime.admin.cluster.AdminLogin.Destination;
 import io.nodeprime.admin.cluster.ClusterObjects;
 import io.nodeprime.admin.cluster.ClusterReader;
+import io.nodeprime.admin.cluster.NodeWriter;
+import io.nodeprime.admin.cluster.PodHarm;
 import io.nodeprime.admin.manifests.Manifests;
 import io.nodeprime.admin.manifests.Manifests.ManifestObject;
-import io.nodeprime.document.Json;
-import io.nodeprime.document.Value;
+import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
-import io.nodeprime.model.Startup;
-import io.nodeprime.model.Taint;
-import io.nodeprime.model.node.AppliedAnnotation;
-import io.nodeprime.model.node.NodeCondition;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
-import io.nodeprime.model.node.OwnedEntry;
+import io.nodeprime.problem.BadInputException;
+import io.nodeprime.problem.Location;
+import io.nodeprime.problem.Spelling;
 import io.nodeprime.problem.Wording;
+import io.nodeprime.source.published.PublishedClasses;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
 import io.nodeprime.template.Templates;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** {@code unpublish}: takes one class, or all of nodeprime, out of a cluster and off its Nodes. */
 public final class Unpublisher {
-  /** Long enough for an agent that still runs to have put its condition back. */
+  /** Long enough for an agent that still runs to have answered. */
   private static final Duration WATCH_FOR_AGENTS = Duration.ofSeconds(3);
 
-  private static final PatchContext MERGE = PatchContext.of(PatchType.STRATEGIC_MERGE);
+  private static final Duration RECOVERY = Duration.ofMinutes(10);
+
+  /** A request that names no change, so that nobody can carry it out. */
+  private static final String PROBE = "is-an-agent-running";
+
+  /** The kinds of which a class has an object named after it, besides its ConfigMap. */
+  private static final List<String> CLASS_COLLECTIONS =
+      List.of(
+          "/apis/rbac.authorization.k8s.io/v1/clusterroles",
+          "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings",
+          "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies",
+          "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings");
 
   private final KubernetesClient client;
   private final ClusterReader cluster;
+  private final NodeWriter writer;
+  private final NodeCleaner cleaner;
   private final Progress progress;
   private final Optional<String> only;
-  private final boolean dropTaints;
-  private final Map<String, List<Revision>> published = new TreeMap<>();
-  private final List<ManifestObject> objects = new ArrayList<>();
+  private final List<ManifestObject> objects;
   private final List<NodeView> nodes;
 
-  /** Plans, and shows the plan. {@code only} is empty for everything. */
+  /**
+   * Plans. {@code only} is empty for everything. Throws a BadInputException if the cluster has no
+   * trace of that class.
+   */
   public Unpublisher(
       KubernetesClient client,
       Templates templates,
@@ -64,173 +75,195 @@ public final class Unpublisher {
       throws IOException {
     this.client = client;
     this.only = only;
-    this.dropTaints = dropTaints;
     this.progress = progress;
     cluster = new ClusterReader(client);
+    writer = new NodeWriter(client);
     nodes = marked();
-    var maps = client.configMaps().inNamespace(Delegate.NAMESPACE);
-    for (ConfigMap map :
-        maps.withLabel("app.kubernetes.io/managed-by", "nodeprime").list().getItems()) {
-      String name = map.getMetadata().getName();
-      published.put(name, Rollout.read(name, map.getData()).inForce());
+    Map<String, Map<String, String>> maps = cluster.classMaps();
+    cleaner = new NodeCleaner(writer, readable(maps), dropTaints);
+    Set<String> known = classNames(maps);
+    if (only.isPresent() && nodes.isEmpty() && !known.contains(only.get())) {
+      throw new BadInputException(
+          Location.of("--class"),
+          "",
+          "%s has no class %s, and no Node of it; %s"
+              .formatted(
+                  Destination.of(client),
+                  Wording.quote(only.get()),
+                  Spelling.fix(only.get(), known)));
     }
-    Set<String> names = only.map(Set::of).orElse(published.keySet());
+    objects = installed(templates, only.map(Set::of).orElse(known));
+  }
+
+  /** A damaged class can be removed too, and blocks the removal of no other. */
+  private static Map<String, Rollout> readable(Map<String, Map<String, String>> maps) {
+    Map<String, Rollout> rollouts = new HashMap<>();
+    maps.forEach(
+        (name, data) -> {
+          try {
+            rollouts.put(name, RolloutStore.read(name, data));
+          } catch (BadInputException damaged) {
+            // Its Nodes' own records still name their taints.
+          }
+        });
+    return rollouts;
+  }
+
+  /** Someone may have deleted any one of a class's objects, or the whole namespace. */
+  private Set<String> classNames(Map<String, Map<String, String>> maps) {
+    Set<String> names = new TreeSet<>();
+    maps.forEach(
+        (name, data) ->
+            (data.containsKey(PublishedClasses.KEY) ? Optional.of(name) : Waiver.classOf(name))
+                .ifPresent(names::add));
+    for (String path : CLASS_COLLECTIONS) {
+      cluster
+          .list(
+              path, List.of("metadata/name"), item -> Optional.of(item.string("metadata", "name")))
+          .stream()
+          .filter(name -> name.startsWith(Manifests.CLASS_PREFIX))
+          .forEach(name -> names.add(name.substring(Manifests.CLASS_PREFIX.length())));
+    }
+    names.removeIf(name -> Names.classNameProblem(name).isPresent());
+    return names;
+  }
+
+  /** In the order of deletion. The roles go first, since the policies are all that limits them. */
+  private List<ManifestObject> installed(Templates templates, Set<String> names)
+      throws IOException {
     Manifests manifests =
         new Manifests(
             templates,
             names.stream().map(name -> Rollout.of(new Revision(name, "format: 1"))).toList());
-    // The roles go first, since the policies are all that limits them.
     String yaml =
         manifests.grant()
             + manifests.lane()
             + manifests.admission("v1")
             + manifests.admission("v1beta1")
-            + manifests.policies();
-    List<ManifestObject> last = new ArrayList<>(ManifestObject.split(manifests.publishedClasses()));
-    Collections.reverse(last);
-    for (ManifestObject object :
-        Stream.concat(ManifestObject.split(yaml).stream(), last.stream()).toList()) {
-      if ((only.isEmpty() || !object.isShared())
-          && new ClusterObjects(client).get(object.tree()).isPresent()) {
-        objects.add(object);
-        progress.line("it deletes " + object);
-      }
-    }
-    if (!nodes.isEmpty()) {
-      progress.line(
-          "it takes nodeprime's label, annotations, conditions and "
-              + (dropTaints ? "taints" : "temporary taints")
-              + " off "
-              + RolloutNodes.names(nodes));
-    }
+            + manifests.policies()
+            + manifests.publishedClasses();
+    return ManifestObject.split(yaml).stream()
+        .filter(object -> only.isEmpty() || !object.isShared())
+        .filter(object -> new ClusterObjects(client).get(object.tree()).isPresent())
+        .sorted(
+            Comparator.comparing(
+                object -> isGrant(object) ? 0 : object.kind().equals("Namespace") ? 2 : 1))
+        .toList();
   }
 
-  /** What {@link #run} would do that needs {@code --yes}. */
-  public List<String> dangers() {
-    return nodes.isEmpty() && only.isPresent()
-        ? List.of()
-        : List.of(
-            only.map(name -> "class " + name + " still has nodes")
-                    .orElse("new nodes will never be released")
-                + ", and any that wait now are released unchecked");
+  private static boolean isGrant(ManifestObject object) {
+    return object.kind().contains("Role");
+  }
+
+  /** Shows what {@link #run} would do, and returns what of that needs a yes. */
+  public List<String> preview() {
+    Preview preview = new Preview();
+    preview.line("cluster: " + Destination.of(client));
+    objects.forEach(object -> preview.line("it deletes " + object));
+    if (only.isEmpty()) {
+      preview.danger("leaves new nodes with nothing to release them");
+    } else if (!nodes.isEmpty()) {
+      preview.danger("removes class " + only.get() + ", which still has nodes");
+    }
+    if (!nodes.isEmpty()) {
+      preview.line(
+          "it takes nodeprime's label, annotations, conditions and %s off %s"
+              .formatted(
+                  cleaner.dropTaints() ? "taints" : "temporary taints", RolloutNodes.names(nodes)));
+      List<NodeView> waiting =
+          nodes.stream().filter(node -> !cleaner.startupTaints(node).isEmpty()).toList();
+      if (!waiting.isEmpty()) {
+        String clause = "releases " + Wording.count(waiting.size(), "waiting node");
+        preview.line(
+            "  it %s with the gates unchecked: %s".formatted(clause, RolloutNodes.names(waiting)));
+        preview.danger(clause);
+      }
+      nodes.stream()
+          .flatMap(node -> cleaner.permanentTaints(node).stream())
+          .forEach(taint -> preview.danger("drops the taint " + taint.slot()));
+      PodPreview.add(PodHarm.of(cluster, changes()), cluster::budgets, preview);
+    }
+    preview.lines().forEach(progress::line);
+    return preview.dangers().stream().map("unpublish "::concat).toList();
   }
 
   public void run() throws IOException, InterruptedException {
     requireAgentsStopped();
-    // The ConfigMaps name the startup taints, so they stay until the Nodes are clean.
-    for (NodeView node : nodes) {
-      List<String> types =
-          node.conditions().values().stream()
-              .filter(NodeCondition::isOurs)
-              .map(NodeCondition::type)
-              .toList();
-      if (!types.isEmpty()) {
-        deleteConditions(node.name(), types);
-      }
-
-      clean(node.name());
+    try (Drain drain = new Drain(client, nodes, RECOVERY)) {
+      drain.before(changes(), budget -> progress.status(0, nodes.size(), "waiting for " + budget));
+      // The ConfigMaps name the startup taints, so they stay until the Nodes are clean.
+      nodes.forEach(cleaner::clean);
     }
     boolean granted = true;
     for (ManifestObject object : objects) {
-      if (granted && !object.kind().startsWith("ClusterRole")) {
+      if (granted && !isGrant(object)) {
         // Every API server must have dropped the roles before the policies go.
         Thread.sleep(PolicyInstaller.SETTLE.toMillis());
         granted = false;
       }
       new ClusterObjects(client).delete(object.tree());
     }
+    only.ifPresent(this::deleteWaiversAndPlaces);
+    // Nothing else would ever release a node that has registered since the preview.
+    List<NodeView> late = marked();
+    late.forEach(cleaner::clean);
     progress.line(
         "removed %s, and cleaned %s"
             .formatted(
-                Wording.count(objects.size(), "object"), Wording.count(nodes.size(), "node")));
+                Wording.count(objects.size(), "object"),
+                Wording.count(nodes.size() + late.size(), "node")));
   }
 
-  /**
-   * Finds running agents by deleting the NodeprimeReady condition. That does no harm, and an agent
-   * that runs puts it back.
-   */
+  private void deleteWaiversAndPlaces(String className) {
+    for (String namespace : List.of(Delegate.NAMESPACE, "nodeprime-brake")) {
+      client
+          .configMaps()
+          .inNamespace(namespace)
+          .withLabel(MachineClass.CLASS_LABEL, className)
+          .delete();
+    }
+  }
+
+  private Map<String, NodeChange> changes() {
+    return nodes.stream().collect(Collectors.toMap(NodeView::name, cleaner::change));
+  }
+
+  /** An agent that runs withdraws any request on its Node that it did not make. */
   private void requireAgentsStopped() throws IOException, InterruptedException {
-    List<NodeView> reporting = nodes.stream().filter(RolloutNodes::hasAgent).toList();
-    if (reporting.isEmpty()) {
+    Set<String> probed = new HashSet<>();
+    for (NodeView node : nodes.stream().filter(RolloutNodes::hasAgent).toList()) {
+      setRequest(node, Optional.of(PROBE));
+      probed.add(node.name());
+    }
+    if (probed.isEmpty()) {
       return;
     }
-    reporting.forEach(node -> deleteConditions(node.name(), List.of(NodeCondition.READY)));
     Thread.sleep(WATCH_FOR_AGENTS.toMillis());
-    List<NodeView> back = marked().stream().filter(RolloutNodes::hasAgent).toList();
-    if (!back.isEmpty()) {
+    Map<Boolean, List<NodeView>> unanswered =
+        marked().stream()
+            .filter(node -> probed.contains(node.name()))
+            .collect(
+                Collectors.partitioningBy(node -> node.annotation(Delegate.REQUEST).equals(PROBE)));
+    List<NodeView> running = unanswered.getOrDefault(false, List.of());
+    if (!running.isEmpty()) {
+      unanswered.getOrDefault(true, List.of()).forEach(node -> setRequest(node, Optional.empty()));
       throw new IOException(
           "the agent still runs on "
-              + RolloutNodes.names(back)
-              + ", so no object, taint or label was removed; remove it there, and run this again");
+              + RolloutNodes.names(running)
+              + ", so nothing was removed; remove it there, and run this again");
     }
   }
 
-  private void deleteConditions(String name, List<String> types) {
-    List<Value.Mapping> deletions =
-        types.stream().map(type -> Value.object("type", type).and("$patch", "delete")).toList();
-    String patch = Json.compact(Map.of("status", Map.of("conditions", deletions)));
-    try {
-      client.nodes().withName(name).subresource("status").patch(MERGE, patch);
-    } catch (KubernetesClientException failure) {
-      if (failure.getCode() != 404) {
-        throw failure;
-      }
-    }
+  private void setRequest(NodeView node, Optional<String> request) {
+    writer.edit(
+        node.name(),
+        unused ->
+            new NodePatch(
+                Map.of(), Map.of(Delegate.REQUEST, request), Optional.empty(), List.of()));
   }
 
   private List<NodeView> marked() {
     return only.map(cluster::nodesOf)
-        .orElseGet(() -> cluster.nodes("").stream().filter(Unpublisher::isMarked).toList());
-  }
-
-  private static boolean isMarked(NodeView node) {
-    return node.labels().containsKey(MachineClass.CLASS_LABEL)
-        || RolloutNodes.hasAgent(node)
-        || node.taints().contains(Startup.DEFAULT_TAINT)
-        || node.annotations().keySet().stream().anyMatch(key -> key.startsWith(Names.OWN_PREFIX));
-  }
-
-  private void clean(String name) {
-    for (Optional<NodeView> found = cluster.node(name);
-        found.isPresent();
-        found = cluster.node(name)) {
-      NodeView node = found.get();
-      Map<String, Optional<String>> annotations = new HashMap<>();
-      node.annotations().keySet().stream()
-          .filter(key -> key.startsWith(Names.OWN_PREFIX))
-          .forEach(key -> annotations.put(key, Optional.empty()));
-      NodePatch patch =
-          new NodePatch(
-              Map.of(MachineClass.CLASS_LABEL, Optional.empty()),
-              annotations,
-              Optional.of(node.taints().stream().filter(taint -> !isOurs(taint, node)).toList()),
-              List.of());
-      try {
-        client.nodes().withName(name).patch(MERGE, Json.compact(patch.body(node, Instant.now())));
-        return;
-      } catch (KubernetesClientException failure) {
-        if (failure.getCode() != 409 && failure.getCode() != 404) {
-          throw failure;
-        }
-      }
-    }
-  }
-
-  private boolean isOurs(Taint taint, NodeView node) {
-    List<Revision> revisions =
-        published.getOrDefault(node.labels().getOrDefault(MachineClass.CLASS_LABEL, ""), List.of());
-    List<Taint> startup =
-        revisions.stream()
-            .flatMap(each -> each.machinePart().stream())
-            .flatMap(part -> part.startupTaints().stream())
-            .toList();
-    Optional<Taint.Slot> recorded =
-        AppliedAnnotation.on(node).flatMap(AppliedAnnotation::startupSlot);
-    // The class's other taints are not read here, so that a damaged class can still be removed.
-    return Startup.slots(recorded, startup, List.of()).contains(taint.slot())
-        || taint.equals(Startup.UNHEALTHY_TAINT)
-        || (dropTaints
-            && (OwnedEntry.taintsOn(node).contains(taint)
-                || revisions.stream().anyMatch(each -> each.read().lists(taint))));
+        .orElseGet(() -> cluster.nodes("").stream().filter(NodeCleaner::isMarked).toList());
   }
 }

@@ -1,28 +1,33 @@
 package io.nodeprime.admin.publish;
 
 import io.nodeprime.admin.cluster.ClusterReader;
-import io.nodeprime.admin.publish.EvictionAllowance.Shortfall;
+import io.nodeprime.admin.cluster.PodHarm;
+import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.MachineClass;
+import io.nodeprime.model.Names;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Wording;
+import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Rolls one class out, wave by wave. All its state is in the ConfigMap and on the Nodes, so it can
  * be killed at any point and run again.
  */
 final class Waves {
-  /** A budget looks too small for a moment between the loss of a pod and its replacement. */
-  private static final Duration TOO_SMALL_GRACE = Duration.ofSeconds(5);
-
-  /** With more nodes than this to wait for, one list is cheaper than a read of each. */
+  /** With more nodes than this to look at, one list is cheaper than a read of each. */
   private static final int FEW = 20;
 
   private final ClusterReader cluster;
@@ -32,13 +37,16 @@ final class Waves {
   private final Pace pace;
   private final Progress progress;
   private Rollout state;
+  private FormerHealth health;
+  private RolloutNodes pool;
 
   Waves(
       ClusterReader cluster,
       RolloutStore store,
       PolicyInstaller installer,
       Publication publication,
-      Pace pace) {
+      Pace pace,
+      RolloutNodes previewed) {
     this.cluster = cluster;
     this.store = store;
     this.installer = installer;
@@ -46,186 +54,243 @@ final class Waves {
     this.pace = pace;
     progress = installer.progress();
     state = publication.start();
+    health = FormerHealth.resuming(publication, store.formerHealth());
+    pool = previewed;
   }
 
-  /** Throws an IOException if it has to halt. */
-  void run() throws IOException, InterruptedException {
-    installer.makeNamespace();
-    // Write the ConfigMap first: if two runs race, the loser stops here, before it touches the
-    // policy.
-    store.write(state);
-    installer.install(state, store);
-    if (publication.isFirst() && publication.isForward()) {
-      awaitFirstReports();
-    }
-    RolloutNodes pool = awaitWave();
-    for (boolean first = true; state.next().isPresent(); first = false) {
-      int all = pool.nodes().size();
-      if (!pace.finishes(all) && pool.remaining(pace.room(all, pool.done())).isEmpty()) {
-        requireHealth(pool);
-        progress.line(summary(pool) + "; run it again with a larger --to, or none, to go on");
-        return;
-      }
-      if (!first
-          && !pace.pause().isZero()
-          && !(pool.remaining().isEmpty() && pool.allAtOnce().isEmpty())) {
-        progress.status(pool.done(), all, "pausing for " + Durations.format(pace.pause()));
-        Thread.sleep(pace.pause().toMillis());
-        pool = awaitWave();
-      }
-      state = nextState(pool);
-      store.write(state);
-      if (state.next().isEmpty()) {
-        installer.install(state, store);
-      }
-      pool = awaitWave();
-    }
-    progress.line(summary(pool));
-  }
-
-  /** The state after the next wave. Waits until the budgets have room for at least one node. */
-  private Rollout nextState(RolloutNodes first) throws IOException, InterruptedException {
-    Countdown recovery = new Countdown(pace.recovery());
-    Optional<Countdown> grace = Optional.empty();
-    for (RolloutNodes pool = first; ; pool = listNodes()) {
-      requireHealth(pool);
-      EvictionAllowance allowance = new EvictionAllowance(cluster, pool);
-      List<NodeView> wave = pool.remaining(pace.waveSize(pool.nodes().size(), pool.done()));
-      if (wave.isEmpty() && !pace.finishes(pool.nodes().size())) {
-        return state;
-      }
-      // The last step, which ends the rollout, also changes the nodes that no wave can select.
-      boolean last = wave.isEmpty();
-      List<NodeView> rest = publication.isForward() ? pool.allAtOnce() : List.of();
-      List<NodeView> step = last ? rest : wave.subList(0, 1);
-      Optional<Shortfall> shortfall = allowance.take(step);
-      if (shortfall.isEmpty()) {
-        return last ? ended() : afterWave(wave, allowance);
-      }
-      progress.status(pool.done(), pool.nodes().size(), "waiting for " + shortfall.get().budget());
-      grace =
-          shortfall.get().budgetTooSmall()
-              ? grace.or(() -> Optional.of(new Countdown(TOO_SMALL_GRACE)))
-              : Optional.empty();
-      if (!grace.orElse(recovery).tick()) {
-        throw halt(explain(shortfall.get(), step, last));
-      }
-      store.requireUnchanged();
-    }
-  }
-
-  private Rollout ended() {
-    return publication.isForward() ? state.finished() : state.abandoned();
-  }
-
-  /** Moves the threshold past the wave's first node, and as many more as the budgets allow. */
-  private Rollout afterWave(List<NodeView> wave, EvictionAllowance allowance) {
-    int size = 1;
-    while (size < wave.size() && allowance.take(List.of(wave.get(size))).isEmpty()) {
-      size++;
-    }
-    return state.at(
-        Rollout.position(wave.get(size - 1).name()) + (publication.isForward() ? 1 : 0));
+  /** The nodes, as last seen. */
+  RolloutNodes pool() {
+    return pool;
   }
 
   /**
-   * Halts if most changed nodes are unhealthy. An undo goes on, since it is the way to mend them.
+   * Throws an IOException if it has to halt.
+   *
+   * @param mayHarm someone has said yes to harming pods
    */
-  private void requireHealth(RolloutNodes pool) throws IOException {
-    if (publication.isForward() && !state.undo() && !pool.unhealthy().isEmpty()) {
+  void run(Drain drain, boolean mayHarm) throws IOException, InterruptedException {
+    installer.makeNamespace();
+    if (publication.isFirst()) {
+      prepare(pool.followers(), state.current(), drain, mayHarm);
+    }
+    // Write the ConfigMap first: if two runs race, the loser stops here, before it touches the
+    // policy.
+    store.write(state, health);
+    installer.install(state, store);
+    if (publication.isNewToAgents()) {
+      awaitFirstReports();
+    }
+    awaitWave(drain);
+    for (boolean first = true; state.next().isPresent(); first = false) {
+      watch(pool.ahead().isEmpty() ? Duration.ZERO : pause(first));
+      List<NodeView> wave = pool.nextWave(health.canaryAt().isPresent());
+      if (!wave.isEmpty()) {
+        change(wave, drain, mayHarm);
+      } else if (pool.finishes()) {
+        state = publication.isForward() ? state.finished() : state.abandoned();
+        store.write(state, health);
+        installer.install(state, store);
+        awaitWave(drain);
+      } else {
+        progress.line(summary() + "; run it again with a larger --to, or none, to go on");
+        return;
+      }
+    }
+    progress.line(summary());
+  }
+
+  private void change(List<NodeView> wave, Drain drain, boolean mayHarm)
+      throws IOException, InterruptedException {
+    boolean isCanary = health.canaryAt().isEmpty() && wave.stream().anyMatch(pool::isUp);
+    FormerHealth before = health.noting(pool.nodes());
+    if (prepare(wave, publication.target(), drain, mayHarm)) {
+      // That may have taken minutes.
+      listNodes();
+      requireNoneWorse();
+    }
+    health = isCanary ? before.withCanaryAt(Instant.now()) : before;
+    long last = Rollout.position(wave.get(wave.size() - 1).name());
+    state = state.at(publication.isForward() ? last + 1 : last);
+    store.write(state, health);
+    awaitWave(drain);
+    if (isCanary) {
+      health = health.withCanaryAt(Instant.now());
+    }
+  }
+
+  /** Readies these nodes for a revision, and returns whether that took an eviction. */
+  private boolean prepare(List<NodeView> nodes, Revision revision, Drain drain, boolean mayHarm)
+      throws IOException, InterruptedException {
+    Function<NodeView, NodeEdit> edits = publication.editsFor(revision);
+    Map<String, NodeChange> changes = new HashMap<>();
+    nodes.forEach(node -> changes.put(node.name(), edits.apply(node).change()));
+    List<PodHarm> unforeseen = mayHarm ? List.of() : PodHarm.of(cluster, changes);
+    if (!unforeseen.isEmpty()) {
       throw halt(
-          "most of the nodes that have changed are unhealthy or not Ready: "
-              + RolloutNodes.names(pool.unhealthy())
-              + "; see whether the change is the cause, or pass them over with --skip");
+          "the next wave would harm %s, which the preview did not show; the next preview will"
+              .formatted(
+                  Wording.some(
+                      unforeseen.stream().map(harm -> harm.pod().toString()).toList(), 3)));
+    }
+    try {
+      return drain.before(
+          changes,
+          budget -> {
+            progress.status(pool.changed().size(), pool.size(), "waiting for " + budget);
+            store.requireUnchanged();
+          });
+    } catch (Drain.Blocked blocked) {
+      throw halt(String.valueOf(blocked.getMessage()));
     }
   }
 
-  private String explain(Shortfall shortfall, List<NodeView> nodes, boolean together) {
-    String loss =
-        "changing %s would evict %s of %s"
-            .formatted(
-                RolloutNodes.names(nodes),
-                Wording.count((int) shortfall.pods(), "pod"),
-                shortfall.budget());
-    if (!shortfall.budgetTooSmall()) {
-      return "%s, which has had no room for %s; see why its pods are not ready, or raise --recovery"
-          .formatted(loss, Durations.format(pace.recovery()));
+  /** How long to wait before the next wave. A run that goes on from a canary waits what is left. */
+  private Duration pause(boolean firstOfRun) {
+    if (pace.pause().isPresent()) {
+      return firstOfRun ? Duration.ZERO : pace.pause().get();
     }
-    String fix =
-        together
-            ? "these can only change together, so start their agents, or drain them"
-            : "drain that node, or loosen the budget";
-    return "%s, which allows %s at most; %s".formatted(loss, shortfall.budget().capacity(), fix);
+    Duration whole = publication.change().timeToSeeHarm();
+    Duration passed =
+        health.canaryAt().map(time -> Duration.between(time, Instant.now())).orElse(whole);
+    // The time may be from another machine's clock.
+    return passed.isNegative() ? whole : whole.minusSeconds(passed.toSeconds());
   }
 
-  /** Waits until every node that has been told to change shows it, or is down. */
-  private RolloutNodes awaitWave() throws IOException, InterruptedException {
+  /** Waits for this long, and halts as soon as a changed node is worse. */
+  private void watch(Duration time) throws IOException, InterruptedException {
+    requireNoneWorse();
+    if (time.compareTo(Duration.ZERO) <= 0) {
+      return;
+    }
+    Countdown limit = new Countdown(time);
+    progress.status(
+        pool.changed().size(), pool.size(), "watching for harm for " + Durations.format(time));
+    while (limit.tick()) {
+      store.requireUnchanged();
+      reread(pool.changed());
+      requireNoneWorse();
+    }
+    listNodes();
+    requireNoneWorse();
+  }
+
+  /**
+   * The one rule for halting on health. What was bad already never halts, so a cure gets through.
+   */
+  private void requireNoneWorse() throws IOException {
+    Map<String, List<NodeView>> worse =
+        pool.changed().stream()
+            .filter(node -> !pace.skips(node) && health.gotWorse(node, state.threshold()))
+            .collect(Collectors.groupingBy(Waves::ailment, TreeMap::new, Collectors.toList()));
+    if (!worse.isEmpty()) {
+      throw halt(
+          "changed nodes got worse (%s); see whether the change is the cause, or pass them over with --skip"
+              .formatted(
+                  worse.entrySet().stream()
+                      .map(each -> each.getKey() + ": " + RolloutNodes.names(each.getValue()))
+                      .collect(Collectors.joining("; "))));
+    }
+  }
+
+  private static String ailment(NodeView node) {
+    if (node.hasCondition("Ready", "True")) {
+      return "unhealthy";
+    }
+    return node.hasCondition("Ready", "False") ? "not Ready" : "Ready is Unknown";
+  }
+
+  /** Waits until every node that has been told to change shows it, or is down, and opens them. */
+  private void awaitWave(Drain drain) throws IOException, InterruptedException {
     Countdown limit = new Countdown(pace.timeout());
-    RolloutNodes pool = listNodes();
+    listNodes();
     for (List<NodeView> lagging = pool.lagging(); !lagging.isEmpty(); lagging = pool.lagging()) {
       progress.status(
-          pool.done() - lagging.size(),
-          pool.nodes().size(),
+          pool.changed().size(),
+          pool.size(),
           "waiting for " + Wording.count(lagging.size(), "node"));
       if (!limit.tick()) {
-        NodeCondition said = lagging.get(0).conditions().get(NodeCondition.READY);
-        String quote = said == null ? "" : " (its agent last said: " + said.message() + ")";
+        String quote =
+            lagging
+                .get(0)
+                .condition(NodeCondition.READY)
+                .map(
+                    said ->
+                        " (its agent last said: " + Wording.printable(said.message(), 500) + ")")
+                .orElse("");
         throw halt(
             "%s did not follow within %s%s; run 'nodeprime status' there, or pass it over with --skip"
                 .formatted(RolloutNodes.names(lagging), Durations.format(pace.timeout()), quote));
       }
       store.requireUnchanged();
-      pool = lagging.size() > FEW ? listNodes() : reread(pool, lagging);
+      reread(lagging);
     }
-    return pool;
+    drain.open();
   }
 
   /**
-   * Waits, on a first publication, for the agents to report a revision. They do so only once the
-   * class is published, and a node that reports none cannot be put in a wave: it would change with
-   * all the others at the end.
+   * Gives the agents that have something to change the time to find the class. One that still
+   * reports no revision after that does not follow it.
    */
   private void awaitFirstReports() throws InterruptedException {
+    Function<NodeView, NodeEdit> edits = publication.editsFor(publication.target());
     Countdown limit = new Countdown(pace.timeout());
-    for (RolloutNodes pool = listNodes();
-        pool.allAtOnce().stream().filter(RolloutNodes::hasAgent).anyMatch(pool::isUp)
-            && limit.tick();
-        pool = listNodes()) {
+    listNodes();
+    while (pool.nodes().stream()
+            .filter(node -> RolloutNodes.hasAgent(node) && pool.isUp(node))
+            .filter(node -> !isOfThisRollout(node.annotation(Names.REVISION)))
+            .anyMatch(node -> RolloutNodes.reportsRevision(node) || !edits.apply(node).isEmpty())
+        && limit.tick()) {
       progress.status(0, pool.nodes().size(), "waiting for the agents to find the class");
+      listNodes();
     }
   }
 
-  private RolloutNodes listNodes() {
-    return new RolloutNodes(cluster.nodesOf(publication.className()), publication, state, pace);
+  private boolean isOfThisRollout(String revision) {
+    return state.inForce().stream().anyMatch(each -> each.id().equals(revision));
   }
 
-  private RolloutNodes reread(RolloutNodes pool, List<NodeView> some) {
+  private void listNodes() {
+    see(cluster.nodesOf(publication.className()));
+  }
+
+  private void reread(List<NodeView> some) {
+    if (some.size() > FEW) {
+      listNodes();
+      return;
+    }
     List<NodeView> nodes = new ArrayList<>(pool.nodes());
     nodes.removeAll(some);
     for (NodeView node : some) {
       cluster.node(node.name()).filter(this::isInClass).ifPresent(nodes::add);
     }
-    return new RolloutNodes(nodes, publication, state, pace);
+    see(nodes);
+  }
+
+  private void see(List<NodeView> nodes) {
+    pool = new RolloutNodes(nodes, publication, state, pace, false);
   }
 
   private boolean isInClass(NodeView node) {
     return publication.className().equals(node.labels().get(MachineClass.CLASS_LABEL));
   }
 
-  private String summary(RolloutNodes pool) {
-    String name = publication.className();
+  private String summary() {
+    String head = "class " + publication.className() + ": ";
     String id = publication.target().id();
-    if (!publication.isFollowed()) {
-      return "class " + name + ": revision " + id + " is for new nodes";
+    String left =
+        pool.others().isEmpty() ? "" : "; left as they are: " + RolloutNodes.names(pool.others());
+    if (pool.size() == 0 && state.next().isEmpty()) {
+      return head + "revision " + id + " is for new nodes" + left;
     }
-    return "class %s: %s of %s on revision %s"
-            .formatted(name, pool.done(), Wording.count(pool.nodes().size(), "node"), id)
-        + (pool.down().isEmpty() ? "" : "; down or skipped: " + RolloutNodes.names(pool.down()));
+    return "%s%s of %s on revision %s"
+            .formatted(head, pool.changed().size(), Wording.count(pool.nodes().size(), "node"), id)
+        + (pool.down().isEmpty() ? "" : "; down or skipped: " + RolloutNodes.names(pool.down()))
+        + left;
   }
 
   private IOException halt(String why) {
+    String back = ", or go back with: nodeprime publish --undo --class " + publication.className();
     return new IOException(
-        "halted: %s. Then run publish again, or go back with: nodeprime publish --undo --class %s"
-            .formatted(why, publication.className()));
+        "halted: %s. Then run publish again%s".formatted(why, publication.isUndo() ? "" : back));
   }
 }

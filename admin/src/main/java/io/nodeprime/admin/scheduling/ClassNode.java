@@ -106,8 +106,21 @@ public record ClassNode(
   public static ClassNode settled(Map<String, String> labels, List<Taint> taints) {
     List<Taint> lasting = new ArrayList<>(taints);
     lasting.removeIf(taint -> WellKnown.isTemporaryTaint(taint.key()));
-    lasting.removeAll(List.of(Startup.DEFAULT_TAINT, Startup.UNHEALTHY_TAINT));
+    lasting.removeAll(
+        List.of(Startup.DEFAULT_TAINT, Startup.UNHEALTHY_TAINT, Startup.CHANGING_TAINT));
     return live(labels, lasting);
+  }
+
+  /** This node with a label or taint whose value only its machine knows, if it has one at all. */
+  public ClassNode withUnknown(Provenance.Entry entry) {
+    return switch (entry.kind()) {
+      case LABEL -> withLabel(entry.key(), NodeLabel.UNKNOWN);
+      case TAINT ->
+          Taint.Slot.parse(entry.key())
+              .map(slot -> withTaint(new NodeTaint(slot.key(), Optional.empty(), slot.effect())))
+              .orElse(this);
+      default -> this;
+    };
   }
 
   /** A released node. A --label or --taint for one class overrides one given for all classes. */

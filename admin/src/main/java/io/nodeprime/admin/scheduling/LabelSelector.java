@@ -13,7 +13,6 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * Requirements on labels, which must all hold: a nodeSelector, the matchExpressions of node
@@ -179,14 +178,6 @@ public record LabelSelector(List<Requirement> requirements) {
     return requirements.stream()
         .map(each -> each.matches(labels.apply(each.key())))
         .reduce(Truth.YES, Truth::and);
-  }
-
-  /** The {@code key=value} requirements alone, as a list request takes them. */
-  public String equalities() {
-    return requirements.stream()
-        .filter(Requirement::isEquality)
-        .map(Requirement::toString)
-        .collect(Collectors.joining(","));
   }
 
   /** As matchExpressions. */

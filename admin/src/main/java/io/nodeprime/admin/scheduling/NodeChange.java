@@ -2,21 +2,22 @@ package io.nodeprime.admin.scheduling;
 
 import io.nodeprime.admin.scheduling.Placement.Reason;
 import io.nodeprime.admin.scheduling.Placement.Verdict;
+import io.nodeprime.model.Effect;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A change to a node's labels and taints, and what it does to the pods there. {@code fit --against}
  * makes one from two classes; {@code publish} and {@code nodes} make one for each real Node.
  *
- * <p>A change can harm a pod in two ways. It <em>evicts</em> the pod if Kubernetes then deletes it.
- * It <em>displaces</em> the pod if the scheduler would no longer put such a pod on the node.
+ * <p>A change can harm a pod in three ways. It <em>evicts</em> the pod if Kubernetes then deletes
+ * it. The pod <em>fails at a restart</em> if its kubelet would no longer admit it. The change
+ * <em>displaces</em> the pod if the scheduler would no longer put such a pod on the node.
  *
- * @param addedTaints the taints that the change brings, of which only NoExecute ones count. In the
- *     middle of a rollout, a real Node may have them already while the pods that they evict are
- *     still there
+ * @param addedTaints the taints that the change brings, of which only NoExecute ones count
  */
 public record NodeChange(ClassNode before, ClassNode after, List<NodeTaint> addedTaints) {
   public static NodeChange between(ClassNode before, ClassNode after) {
@@ -34,9 +35,14 @@ public record NodeChange(ClassNode before, ClassNode after, List<NodeTaint> adde
     return new NodeChange(ClassNode.withOnly(present), ClassNode.withOnly(wanted), missing);
   }
 
-  /** Whether Kubernetes will delete this pod from the node as it is, with no further change. */
-  public static boolean isLeaving(PodSpec pod, ClassNode node) {
-    return isDeselected(pod, node) || new TaintRules(pod).evictedAfter(node.taints()).isPresent();
+  /** Whether no pod can tell the difference. */
+  public boolean isEmpty() {
+    return before.labels().equals(after.labels())
+        && Set.copyOf(before.taints()).equals(Set.copyOf(after.taints()));
+  }
+
+  public boolean addsNoExecuteTaint() {
+    return addedTaints.stream().anyMatch(taint -> taint.effect() == Effect.NO_EXECUTE);
   }
 
   /** How soon after the change the pod is deleted, if it is sure to be. */
@@ -46,9 +52,12 @@ public record NodeChange(ClassNode before, ClassNode after, List<NodeTaint> adde
         : new TaintRules(pod).evictedAfter(addedTaints);
   }
 
-  /** Whether the pod is sure to be deleted sooner than it would be without the change. */
-  public boolean evictsSooner(PodSpec pod) {
-    return deselects(pod) || taintsEvictSooner(new TaintRules(pod));
+  /** Whether the pod is deleted sooner than it would be without the change. */
+  public Truth evicts(PodSpec pod) {
+    if (deselects(pod) || taintsEvictSooner(new TaintRules(pod))) {
+      return Truth.YES;
+    }
+    return evictionReasons(pod).isEmpty() ? Truth.NO : Truth.MAYBE;
   }
 
   /** Why the pod is, or may be, deleted sooner than it would be without the change. */
@@ -58,16 +67,42 @@ public record NodeChange(ClassNode before, ClassNode after, List<NodeTaint> adde
     if (!taintsEvictSooner(taints)) {
       reasons.removeIf(reason -> reason.verdict() != Verdict.DEPENDS);
     }
-    if (pod.daemon() && !isDeselected(pod, before)) {
-      reasons.addAll(Scheduler.selection(pod.rules(), after));
-      reasons.removeAll(Scheduler.selection(pod.rules(), before));
+    if (pod.daemon()) {
+      reasons.addAll(deselectionReasons(pod));
     }
     return reasons;
   }
 
+  /**
+   * A kubelet that starts admits its pods again, and fails those whose selector or affinity no
+   * longer matches: https://github.com/kubernetes/kubernetes/issues/124586
+   */
+  public Truth failsAtRestart(PodSpec pod) {
+    return pod.daemon() || deselectionReasons(pod).isEmpty()
+        ? Truth.NO
+        : pod.rules().selects(after).not();
+  }
+
+  /** Why the pod's selector or affinity no longer matches the node, or may not. */
+  public List<Reason> deselectionReasons(PodSpec pod) {
+    if (pod.rules().selects(before) == Truth.NO) {
+      return List.of();
+    }
+    List<Reason> reasons = new ArrayList<>(Scheduler.selection(pod.rules(), after));
+    reasons.removeAll(Scheduler.selection(pod.rules(), before));
+    return reasons;
+  }
+
   /** Whether such a pod could be scheduled on the node before the change, and cannot after it. */
-  public boolean displaces(PodSpec pod) {
-    return !Scheduler.mayFit(pod, after) && Scheduler.mayFit(pod, before);
+  public Truth displaces(PodSpec pod) {
+    Placement now = Scheduler.place(pod, after);
+    if (now.fits() == Truth.YES) {
+      return Truth.NO;
+    }
+    Placement was = Scheduler.place(pod, before);
+    return was.fits() == Truth.NO || was.reasons().containsAll(now.causes())
+        ? Truth.NO
+        : now.fits().not();
   }
 
   /** The taints of the changed node that would keep such a pod off it. */

@@ -22,7 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,35 +67,24 @@ class PublicationTest {
   }
 
   @Test
-  void leavingOutTheFileWithTheGatesNeedsAYes() throws IOException {
-    MachineClass gated = spec("startup: {gates: [{resource: nvidia.com/gpu}]}");
-    MachineClass two = spec("startup: {gates: [{resource: {name: nvidia.com/gpu, atLeast: 2}}]}");
-    Rollout published = Rollout.of(Revision.of(gated));
-    assertThat(publishing(spec("labels: {}"), published).dangers(List.of()))
-        .containsExactly("drops the gate resource nvidia.com/gpu");
-    assertThat(publishing(two, published).dangers(List.of())).isEmpty();
-    Rollout added =
-        SETTLED.staging(
-            Revision.of(spec("taints: ['a=1:NoSchedule']\nstartup: {gates: [{csiDriver: d}]}")),
-            false);
-    assertThat(Publication.undoing("c", Optional.of(added.finished())).dangers(List.of()))
-        .isEmpty();
-
+  void gatesThatMoveToTheClusterNeedNoNewMachines() throws IOException {
+    String gates = "gates: [{resource: nvidia.com/gpu}]}";
     Rollout onMachines =
-        Rollout.of(
-            Revision.of(
-                spec("startup: {followPublished: false, gates: [{resource: nvidia.com/gpu}]}")));
-    assertThat(publishing(spec("labels: {}"), onMachines).dangers(List.of()))
-        .singleElement()
-        .asString()
-        .contains("has no gate in these files");
-    Publication moving = publishing(gated, onMachines);
-    assertThat(moving.dangers(List.of())).isEmpty();
-    assertThat(moving.notes())
-        .singleElement()
-        .asString()
+        Rollout.of(Revision.of(spec("startup: {followPublished: false, " + gates)));
+
+    assertThat(publishing(spec("startup: {" + gates), onMachines).notes())
+        .singleElement(STRING)
         .contains("followPublished")
         .doesNotContain("startup.gates");
+  }
+
+  @Test
+  void anUndoThatIsItselfTakenBackCanBeAskedForAgain() throws IOException {
+    Rollout undoing = Publication.undoing("c", Optional.of(HALF.finished())).start();
+
+    assertThat(undoing.data()).doesNotContainKey("previous-class.yaml");
+    assertThat(Publication.undoing("c", Optional.of(undoing.abandoned())).target().id())
+        .isEqualTo(Revision.of(OLD).id());
   }
 
   @Test
@@ -114,33 +103,35 @@ class PublicationTest {
   }
 
   @Test
-  void aFirstPublicationStagesWhatWouldEvictFromRunningNodes() throws IOException {
-    Publication onRunning =
-        Publication.of(NEW, Optional.empty(), List.of(TestNode.registeredAs(OLD).view()));
+  void aFirstPublicationHoldsBackWhatWouldEvictFromServingNodesOrLetPodsLand() throws IOException {
+    MachineClass goal = spec("labels: {v: new}\ntaints: ['b:NoExecute', 'c:NoSchedule']");
 
-    assertThat(onRunning.change().differences()).containsExactly("+ taint b=:NoExecute");
-    assertThat(Publication.of(NEW, Optional.empty(), List.of()).isPending()).isFalse();
+    Publication plan =
+        Publication.of(goal, Optional.empty(), List.of(serving("", "a=1:NoSchedule")));
+
+    assertThat(plan.change().differences())
+        .containsExactly("- taint a=1:NoSchedule", "+ taint b=:NoExecute");
+    assertThat(Publication.of(goal, Optional.of(plan.start()), List.of()).isNewToAgents()).isTrue();
+    assertThat(Publication.of(goal, Optional.empty(), List.of()).isPending()).isFalse();
   }
 
   @Test
-  void aFirstPublicationNeverStripsNodesUnasked() throws IOException {
-    List<NodeView> mixed =
-        List.of(owning("a=1:NoSchedule", "b=:NoExecute"), owning("a=1:NoSchedule"));
-    assertThatThrownBy(() -> Publication.of(NEW, Optional.empty(), mixed))
-        .hasMessageContaining("lack its taint b=:NoExecute");
-    assertThat(Publication.of(OLD, Optional.empty(), mixed).dangers(mixed))
-        .containsExactly("drops the taint b:NoExecute");
+  void nodesWhoseClassWasDeletedKeepAllThatTheyAgreeOn() throws IOException {
+    MachineClass goal = spec("labels: {v: new}\ntaints: ['b:NoExecute', 'c:NoSchedule']");
+    List<NodeView> nodes =
+        List.of(
+            serving("gone", "a=1:NoSchedule", "b=:NoExecute"), serving("gone", "a=1:NoSchedule"));
 
-    List<NodeView> unowned = List.of(TestNode.registeredAs(OLD).view());
-    Publication retiring =
-        Publication.of(spec("retiredTaints: ['a=1:NoSchedule']"), Optional.empty(), unowned);
-    assertThat(retiring.start().current().read().retiredTaints()).isEmpty();
-    assertThat(retiring.dangers(unowned)).containsExactly("drops the taint a:NoSchedule");
+    assertThat(Publication.of(goal, Optional.empty(), nodes).change().differences())
+        .containsExactly("+ label v=new", "- taint a=1:NoSchedule", "+ taint c=:NoSchedule");
   }
 
-  private static NodeView owning(String... taints) {
+  private static NodeView serving(String revision, String... taints) {
     TestNode node = TestNode.registeredAs(spec("taints: " + Json.compact(List.of(taints))));
     node.annotations.put(Delegate.OWNED, "taint:" + String.join(" taint:", taints));
+    node.annotations.put(Names.REVISION, revision);
+    node.conditions.put(
+        NodeCondition.READY, new NodeCondition(NodeCondition.READY, "True", "", ""));
     return node.view();
   }
 
@@ -149,20 +140,14 @@ class PublicationTest {
       delimiter = '|',
       textBlock =
           """
-      taints: ["a=1:NoSchedule", "b:NoSchedule"] |
-      taints: ["a=2:NoSchedule"]                 |
-      taints: ["a=1:NoSchedule", "b:NoExecute"]  | adds the taint b=:NoExecute
-      taints: []                                 | drops the taint a:NoSchedule
-      retiredTaints: ["a=1:NoSchedule"]          | drops the taint a:NoSchedule
-      taints: ["a=1:PreferNoSchedule"]           | drops the taint a:NoSchedule
+      taints: ["a=1:NoSchedule"]\\nstartup: {gates: [{csiDriver: d}]}                                   | 0
+      taints: ["a=1:NoSchedule"]\\nstartup: {gates: [{csiDriver: d, afterRelease: Taint, failFor: 5s}]} | 15
+      taints: []                                                                                      | 70
+      startup: {gates: [{csiDriver: d, afterRelease: Report, failFor: 5m}]}                           | 310
       """)
-  void onlyDroppingATaintOrEvictingNeedsAYes(String next, @Nullable String danger)
-      throws IOException {
-    assertThat(
-            publishing(spec(next), SETTLED)
-                .change()
-                .dangers(List.of(TestNode.registeredAs(OLD).view())))
-        .isEqualTo(Stream.ofNullable(danger).toList());
+  void theWaitAfterTheCanaryIsAsLongAsHarmTakesToShow(String next, int seconds) throws IOException {
+    assertThat(publishing(spec(next.replace("\\n", "\n")), SETTLED).change().timeToSeeHarm())
+        .hasSeconds(seconds);
   }
 
   @Test
@@ -173,7 +158,8 @@ class PublicationTest {
                 "taints: ['a=1:NoSchedule']\nstartup: {onReboot: Gate}\nkubelet: {flags: [--v=4]}"),
             SETTLED);
 
-    assertThat(plan.isPending()).isFalse();
+    assertThat(plan.target().id()).isEqualTo(SETTLED.current().id());
+    assertThat(plan.start().finished().previous()).contains(SETTLED.current());
     assertThat(plan.notes())
         .singleElement(STRING)
         .contains("kubelet, startup.onReboot needs new machines");
@@ -181,17 +167,57 @@ class PublicationTest {
 
   @ParameterizedTest
   @CsvSource({
-    ",,0,1",
-    ",,1,5",
-    ",3,0,3",
-    ",25%,0,13",
-    "4,,1,3",
-    "10%,,5,0",
-    "1%,20,0,1",
-    "50,,49,5"
+    ",,True,false,1",
+    ",,True,true,5",
+    ",,False,false,5",
+    ",3,True,false,3",
+    ",25%,True,false,13",
+    "4,,True,true,4",
+    "1,,False,false,1",
+    "1%,20,True,false,1"
   })
-  void wavesOfFiftyNodes(@Nullable String to, @Nullable String wave, int done, int size) {
-    assertThat(pace(to, wave).waveSize(50, done)).isEqualTo(size);
+  void wavesOfFiftyNodes(
+      @Nullable String to, @Nullable String wave, String ready, boolean hasCanary, int size)
+      throws IOException {
+    Publication plan = publishing(NEW, SETTLED);
+    List<NodeView> nodes =
+        IntStream.range(0, 50).mapToObj(i -> node("n" + i, plan.source().id(), ready)).toList();
+
+    assertThat(
+            new RolloutNodes(nodes, plan, plan.start(), pace(to, wave), false).nextWave(hasCanary))
+        .hasSize(size);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "True, True, False, True, true",
+    "True, True, Unknown, True, true",
+    "True, True, True, False, true",
+    "True, False, False, False, true",
+    "True, True, True, True, false",
+    "True, False, True, False, false",
+    "False, True, Unknown, True, false",
+    "Unknown, True, True, False, false"
+  })
+  void onlyANodeThatGotWorseHaltsEvenInALaterRun(
+      String wasReady, String wasHealthy, String ready, String healthy, boolean halts)
+      throws IOException {
+    String stored =
+        FormerHealth.resuming(publishing(NEW, SETTLED), "")
+            .noting(List.of(withHealth(wasReady, wasHealthy)))
+            .text();
+    FormerHealth health = FormerHealth.resuming(publishing(NEW, HALF), stored);
+
+    assertThat(health.gotWorse(withHealth(ready, healthy), Rollout.ALL)).isEqualTo(halts);
+    assertThat(health.gotWorse(withHealth(ready, healthy), 0)).isFalse();
+  }
+
+  private static NodeView withHealth(String ready, String healthy) {
+    TestNode node = new TestNode();
+    node.conditions.put("Ready", new NodeCondition("Ready", ready, "", ""));
+    node.conditions.put(
+        NodeCondition.HEALTHY, new NodeCondition(NodeCondition.HEALTHY, healthy, "", ""));
+    return node.view();
   }
 
   @ParameterizedTest
@@ -201,7 +227,7 @@ class PublicationTest {
   }
 
   @Test
-  void aCensusWaitsOnlyForNodesThatAreUpAndHaveBeenTold() throws IOException {
+  void aWaveWaitsOnlyForNodesThatAreUpAndHaveBeenTold() throws IOException {
     Publication plan = publishing(NEW, HALF);
     String old = plan.source().id();
     List<NodeView> nodes =
@@ -211,15 +237,16 @@ class PublicationTest {
             node("down", old, "Unknown"),
             node("until-ready", "", "True"));
 
-    RolloutNodes all = new RolloutNodes(nodes, plan, HALF.at(Rollout.ALL), pace(null, null));
+    RolloutNodes all = new RolloutNodes(nodes, plan, HALF.at(Rollout.ALL), pace(null, null), false);
 
     assertThat(RolloutNodes.names(all.lagging())).isEqualTo("late");
     assertThat(RolloutNodes.names(all.down())).isEqualTo("down");
-    assertThat(RolloutNodes.names(all.withoutRevision())).isEqualTo("until-ready");
-    assertThat(new RolloutNodes(nodes, plan, HALF.finished(), pace(null, null)).lagging())
+    assertThat(RolloutNodes.names(all.others())).isEqualTo("until-ready");
+    assertThat(new RolloutNodes(nodes, plan, HALF.finished(), pace(null, null), false).lagging())
         .map(NodeView::name)
         .containsExactly("late");
-    assertThat(new RolloutNodes(nodes, plan, HALF.at(0), pace(null, null)).lagging()).isEmpty();
+    assertThat(new RolloutNodes(nodes, plan, HALF.at(0), pace(null, null), false).lagging())
+        .isEmpty();
   }
 
   @ParameterizedTest
@@ -248,7 +275,7 @@ class PublicationTest {
     return new Pace(
         Optional.ofNullable(to).map(Amount::parse),
         Optional.ofNullable(wave).map(Amount::parse),
-        Duration.ZERO,
+        Optional.empty(),
         Duration.ZERO,
         Duration.ZERO,
         Set.of());

@@ -24,7 +24,6 @@ class LabelSelectorTest {
   void anObjectsSelectorMeansWhatItsTextDoes() {
     assertThat(OF_A_BUDGET)
         .isEqualTo(LabelSelector.parse("app=web,tier in (a,b),track!=canary,team,!debug"));
-    assertThat(OF_A_BUDGET.equalities()).isEqualTo("app=web");
   }
 
   @Test

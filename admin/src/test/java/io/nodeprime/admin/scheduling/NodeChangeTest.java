@@ -3,6 +3,7 @@ package io.nodeprime.admin.scheduling;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.document.Json;
+import io.nodeprime.model.Provenance;
 import io.nodeprime.model.Taint;
 import java.time.Duration;
 import java.util.Map;
@@ -16,13 +17,15 @@ class NodeChangeTest {
       "{\"tolerations\": [{\"operator\": \"Exists\", \"effect\": \"NoExecute\", \"tolerationSeconds\": 60}]}";
 
   @Test
-  void aLostLabelEvictsADaemonSetsPodAndOnlyDisplacesAnother() {
+  void aLostLabelEvictsADaemonSetsPodAndFailsAnotherAtTheKubeletsNextStart() {
     NodeChange change = NodeChange.between(node(ML), node(Map.of()));
 
     assertThat(change.evictedAfter(pod(SELECTS_ML, true))).contains(Duration.ZERO);
     assertThat(change.evictedAfter(pod(SELECTS_ML, false))).isEmpty();
-    assertThat(change.displaces(pod(SELECTS_ML, false))).isTrue();
-    assertThat(change.displaces(pod("{}", false))).isFalse();
+    assertThat(change.displaces(pod(SELECTS_ML, false))).isEqualTo(Truth.YES);
+    assertThat(change.displaces(pod("{}", false))).isEqualTo(Truth.NO);
+    assertThat(change.failsAtRestart(pod(SELECTS_ML, false))).isEqualTo(Truth.YES);
+    assertThat(change.failsAtRestart(pod("{}", false))).isEqualTo(Truth.NO);
   }
 
   @Test
@@ -31,7 +34,7 @@ class NodeChangeTest {
         NodeChange.between(node(ML), node(ML, "a:NoSchedule", "b:PreferNoSchedule"));
 
     assertThat(change.evictedAfter(pod("{}", false))).isEmpty();
-    assertThat(change.displaces(pod("{}", false))).isTrue();
+    assertThat(change.displaces(pod("{}", false))).isEqualTo(Truth.YES);
     assertThat(change.untolerated(pod("{}", false))).map(NodeTaint::key).containsExactly("a");
   }
 
@@ -42,18 +45,34 @@ class NodeChangeTest {
     PodSpec pod = pod(STAYS_A_MINUTE, false);
 
     assertThat(change.evictedAfter(pod)).contains(Duration.ofMinutes(1));
-    assertThat(change.evictsSooner(pod)).isFalse();
+    assertThat(change.evicts(pod)).isEqualTo(Truth.NO);
     assertThat(change.evictionReasons(pod)).isEmpty();
   }
 
-  /** A budget must count such a pod as gone, although no further change evicts it. */
   @Test
-  void aDaemonSetsPodIsLeavingANodeThatHasAlreadyLostItsLabel() {
-    ClassNode changed = node(Map.of());
+  void aPodThatNoLongerMatchedItsNodeAnywayIsNotHarmed() {
+    NodeChange change = NodeChange.between(node(Map.of("team", "web")), node(Map.of()));
 
-    assertThat(NodeChange.between(changed, changed).evictedAfter(pod(SELECTS_ML, true))).isEmpty();
-    assertThat(NodeChange.isLeaving(pod(SELECTS_ML, true), changed)).isTrue();
-    assertThat(NodeChange.isLeaving(pod(SELECTS_ML, false), changed)).isFalse();
+    assertThat(change.evicts(pod(SELECTS_ML, true))).isEqualTo(Truth.NO);
+    assertThat(change.failsAtRestart(pod(SELECTS_ML, false))).isEqualTo(Truth.NO);
+    assertThat(change.displaces(pod(SELECTS_ML, false))).isEqualTo(Truth.NO);
+  }
+
+  @Test
+  void aValueThatOnlyTheMachineKnowsMayHarmThePodsThatDependOnIt() {
+    NodeChange label =
+        NodeChange.between(node(ML), node(ML).withUnknown(Provenance.Entry.label("team")));
+    NodeChange taint =
+        NodeChange.between(
+            node(ML), node(ML).withUnknown(Provenance.Entry.taint(Taint.parse("a:NoExecute"))));
+
+    assertThat(label.evicts(pod(SELECTS_ML, true))).isEqualTo(Truth.MAYBE);
+    assertThat(label.failsAtRestart(pod(SELECTS_ML, false))).isEqualTo(Truth.MAYBE);
+    assertThat(label.displaces(pod(SELECTS_ML, false))).isEqualTo(Truth.MAYBE);
+    assertThat(label.displaces(pod("{}", false))).isEqualTo(Truth.NO);
+    assertThat(taint.evicts(pod("{}", false))).isEqualTo(Truth.YES);
+    assertThat(taint.evicts(pod("{\"tolerations\": [{\"key\": \"a\", \"value\": \"1\"}]}", false)))
+        .isEqualTo(Truth.MAYBE);
   }
 
   private static ClassNode node(Map<String, String> labels, String... taints) {

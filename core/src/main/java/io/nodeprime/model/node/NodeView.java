@@ -84,6 +84,22 @@ public record NodeView(
         node.string("status", "nodeInfo", "bootID"));
   }
 
+  /** As it would be with other labels and taints. */
+  public NodeView with(Map<String, String> otherLabels, List<Taint> otherTaints) {
+    return new NodeView(
+        name,
+        uid,
+        resourceVersion,
+        created,
+        otherLabels,
+        annotations,
+        otherTaints,
+        taintTimes,
+        conditions,
+        allocatable,
+        bootId);
+  }
+
   /** Its labels, annotations and taints, in a new map. */
   public Map<Provenance.Entry, String> entries() {
     return Provenance.Entry.all(labels, annotations, taints);
@@ -131,5 +147,10 @@ public record NodeView(
     CRC32C sum = new CRC32C();
     sum.update(value.getBytes(StandardCharsets.UTF_8));
     return value.length() + " characters, " + value.hashCode() + " " + sum.getValue();
+  }
+
+  /** Whether {@link #kept} has put this in place of a value. */
+  public static boolean isChecksum(String value) {
+    return value.matches("\\d+ characters, -?\\d+ \\d+");
   }
 }

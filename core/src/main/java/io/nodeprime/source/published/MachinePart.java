@@ -101,6 +101,11 @@ public record MachinePart(Sync sync, List<Taint> startupTaints, Map<String, Stri
         && !checksums.containsKey(field);
   }
 
+  /** Whether machines register with {@link Startup#DEFAULT_TAINT}. */
+  public boolean hasUsualStartupTaint() {
+    return !checksums.containsKey("startup.taint");
+  }
+
   /** Also allowing the other's startup taints, as machines may have either. */
   public MachinePart withStartupTaintsOf(MachinePart other) {
     return new MachinePart(

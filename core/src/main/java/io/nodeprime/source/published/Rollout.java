@@ -4,6 +4,7 @@ import io.nodeprime.document.Field;
 import io.nodeprime.document.Value;
 import io.nodeprime.document.YamlWriter;
 import io.nodeprime.model.DroppedTaints;
+import io.nodeprime.model.Taint;
 import io.nodeprime.problem.Problems;
 import io.nodeprime.source.published.Revision.PublishedExtras;
 import java.util.LinkedHashMap;
@@ -18,7 +19,8 @@ import java.util.stream.Stream;
  * during the rollout.
  *
  * @param current the revision under {@code class.yaml}
- * @param previous what {@code current} replaced
+ * @param previous what {@code current} replaced. It goes when a next one comes, since a ConfigMap
+ *     has room for only two revisions of the largest class
  * @param undo the last thing asked for was an undo, so that asking again finishes it and does not
  *     redo the change
  * @param dropped what {@code publish} remembers of all earlier revisions
@@ -110,9 +112,17 @@ public record Rollout(
     return Stream.concat(Stream.of(current), next.stream()).toList();
   }
 
+  /** The startup taints that machines of the revisions in force have, besides the default one. */
+  public List<Taint> startupTaints() {
+    return inForce().stream()
+        .flatMap(each -> each.machinePart().stream())
+        .flatMap(part -> part.startupTaints().stream())
+        .toList();
+  }
+
   /** With this as the next revision, which no node has yet. */
   public Rollout staging(Revision revision, boolean isUndo) {
-    return new Rollout(current, Optional.of(revision), 0, previous, isUndo, dropped);
+    return new Rollout(current, Optional.of(revision), 0, Optional.empty(), isUndo, dropped);
   }
 
   /** The same state, with revisions that mean the same to agents. */
@@ -147,9 +157,10 @@ public record Rollout(
         dropped);
   }
 
-  /** Without the next revision. */
+  /** Without the next revision. If that was an undo, it can be asked for again. */
   public Rollout abandoned() {
-    return new Rollout(current, Optional.empty(), 0, previous, !undo, dropped);
+    return new Rollout(
+        current, Optional.empty(), 0, undo ? next : Optional.empty(), !undo, dropped);
   }
 
   public Map<String, String> data() {

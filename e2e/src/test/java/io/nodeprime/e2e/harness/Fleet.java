@@ -18,6 +18,9 @@ import java.util.stream.Collectors;
 public final class Fleet implements AutoCloseable, Watcher<Node> {
   public static final String REVISION = "nodeprime.io/revision";
 
+  /** In place of a flag: publish is to wait after its canary, which most tests spare themselves. */
+  public static final Object USUAL_PAUSE = new Object();
+
   private final ControlPlane plane;
   private final String className;
   private final Scratch scratch = new Scratch();
@@ -72,6 +75,9 @@ public final class Fleet implements AutoCloseable, Watcher<Node> {
     List<Object> all = new ArrayList<>(List.of(name, "--kubeconfig", plane.adminKubeconfig()));
     all.addAll(arguments);
     all.addAll(List.of(flags));
+    if (name.equals("publish") && !all.remove(USUAL_PAUSE) && !all.contains("--pause")) {
+      all.addAll(List.of("--pause", "0s"));
+    }
     return all.toArray();
   }
 

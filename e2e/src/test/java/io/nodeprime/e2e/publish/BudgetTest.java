@@ -1,19 +1,25 @@
 package io.nodeprime.e2e.publish;
 
+import static io.nodeprime.e2e.publish.BusyCluster.CLOSED;
+import static io.nodeprime.e2e.publish.BusyCluster.ONE_A_NODE;
+import static io.nodeprime.e2e.publish.BusyCluster.named;
+import static io.nodeprime.e2e.publish.BusyCluster.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.Daemon;
+import io.nodeprime.e2e.harness.Documents;
 import io.nodeprime.e2e.harness.Fleet;
+import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Outcome;
-import io.nodeprime.e2e.harness.StandInKubelet;
+import io.nodeprime.e2e.harness.Scratch;
+import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Rolls out a taint that evicts, under the real scheduler and controller manager. */
@@ -22,36 +28,24 @@ class BudgetTest {
   private static final String TAINT = "dedicated=ml:NoExecute";
   private static final String AFTER = BEFORE + "\ntaints: ['" + TAINT + "']";
   private static final String IN_POOL = "nodeSelector: {nodeprime.io/class: pool}";
-  private static final String ONE_A_NODE =
-      "podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]}";
 
-  private final ControlPlane plane = ControlPlane.start();
+  private final BusyCluster cluster = new BusyCluster();
+  private final ControlPlane plane = cluster.plane;
+  private final PodRunner pods = cluster.pods;
   private final Fleet fleet = new Fleet(plane, "pool");
-  private final PodRunner pods = new PodRunner(plane, "web");
-
-  @BeforeEach
-  void startComponents() {
-    // No kubelet sends heartbeats.
-    plane.startControllerManager(
-        "deployment-controller,replicaset-controller,daemonset-controller,disruption-controller,taint-eviction-controller,node-lifecycle-controller",
-        "--node-monitor-grace-period=1h",
-        "--node-startup-grace-period=1h");
-    plane.startScheduler();
-  }
 
   @AfterEach
   void close() {
-    pods.close();
     fleet.close();
-    plane.close();
+    cluster.close();
   }
 
   @Test
   void fiftyNodesTakeANoExecuteTaintWithinTheBudgetAndThePreviewNamesThePodsThatGo() {
     int replicas = 12;
     fleet.start(50, BEFORE);
-    deploy(replicas, "affinity: {" + ONE_A_NODE + "}");
-    addSpareNodes(replicas);
+    cluster.deployWeb(replicas, ONE_A_NODE);
+    cluster.addSpareNodes(replicas);
     plane.apply(
         pod("bare", IN_POOL)
             + pod("tolerant", IN_POOL + ", tolerations: [{key: dedicated, operator: Exists}]")
@@ -61,30 +55,26 @@ class BudgetTest {
                 IN_POOL
                     + ", tolerations: [{key: dedicated, operator: Exists, effect: NoExecute, tolerationSeconds: 2}]")
             + pod("elsewhere", "nodeSelector: {kubernetes.io/hostname: spare-0}"));
-    Set<String> before = awaitRunning(replicas + 5);
+    Set<String> before = cluster.awaitRunning("", replicas + 5);
 
-    String preview = fleet.publish(AFTER, "--dry-run").ok();
-    Set<String> named =
-        Pattern.compile("default/(\\S+) from pool-")
-            .matcher(preview)
-            .results()
-            .map(found -> found.group(1))
-            .collect(Collectors.toSet());
+    Outcome preview = fleet.publish(AFTER, "--dry-run", "-o", "json");
+
+    Set<String> named = named(Documents.json(preview.ok()), "evicted");
     assertThat(named)
-        .as(preview)
+        .as(preview.err())
         .hasSize(replicas + 3)
         .contains("bare", "other-value", "for-a-while");
-    assertThat(preview)
-        .contains("PodDisruptionBudget default/web allows 1 now, and waves keep within it");
-    assertThat(preview.lines().filter(line -> line.contains("stranded")))
-        .satisfiesExactly(
-            line -> assertThat(line).contains("/bare "),
-            line -> assertThat(line).contains("/other-value "));
+    assertThat(named(Documents.json(preview.ok()), "stranded"))
+        .containsExactly("bare", "other-value");
+    assertThat(preview.err())
+        .contains("PodDisruptionBudget default/web covers 12 of them and allows 1 now");
+    assertThat(preview.err().lines().filter(line -> line.contains("lost for good"))).hasSize(3);
     assertThat(fleet.having(TAINT)).isEmpty();
 
     fleet.publish(AFTER, "--yes").ok();
 
     assertThat(fleet.having(TAINT)).hasSize(50);
+    assertThat(fleet.having(CLOSED)).isEmpty();
     Wait.until(() -> pods.gone().containsAll(named), () -> "only these went: " + pods.gone());
     pods.awaitReady(replicas);
     // A replacement may land on a node whose turn is still to come, and be evicted in its turn.
@@ -94,134 +84,120 @@ class BudgetTest {
   }
 
   @Test
-  void itHaltsBeforeANodeThatAloneWouldBreakTheBudget() {
-    fleet.start(3, BEFORE);
-    deploy(2, "nodeSelector: {kubernetes.io/hostname: pool-1}");
+  void twoPoolsThatArePublishedAtOnceNeverExceedTheirOneBudget() {
+    try (Fleet second = new Fleet(plane, "second")) {
+      fleet.start(4, BEFORE);
+      second.start(4, BEFORE);
+      cluster.deployWeb(12, "");
+      cluster.addSpareNodes(2);
 
-    Outcome run = fleet.publish(AFTER, "--yes");
+      List<CompletableFuture<Outcome>> runs =
+          Stream.of(fleet, second)
+              .map(
+                  each ->
+                      PublishTest.inBackground(() -> each.publish(AFTER, "--yes", "--wave", "2")))
+              .toList();
 
-    assertThat(run.status()).isEqualTo(1);
-    assertThat(run.out()).contains("pool-1 alone would break it");
-    assertThat(run.err())
-        .contains(
-            "changing pool-1 would evict 2 pods of PodDisruptionBudget default/web",
-            "drain that node");
-    assertThat(fleet.having(TAINT)).doesNotContain("pool-1");
-    assertThat(pods.gone()).isEmpty();
+      runs.forEach(run -> run.join().ok());
+      assertThat(List.of(fleet, second))
+          .allMatch(each -> each.having(TAINT).size() == 4 && each.having(CLOSED).isEmpty());
+      pods.awaitReady(12);
+      assertThat(pods.gone()).hasSizeGreaterThanOrEqualTo(12);
+      assertThat(pods.fewestReady()).isEqualTo(11);
+    }
   }
 
   @Test
-  void itHaltsWhenTheEvictedPodFindsNoOtherNode() {
+  void itHaltsWhenTheEvictedPodFindsNoOtherNodeAndOpensWhatItHadClosed() {
     fleet.start(3, BEFORE);
-    deploy(3, "affinity: {" + ONE_A_NODE + "}");
+    cluster.deployWeb(3, ONE_A_NODE);
 
     Outcome run = fleet.publish(AFTER, "--yes", "--recovery", "3s", "--wave", "100%");
 
     assertThat(run.status()).isEqualTo(1);
-    assertThat(run.err()).contains("has had no room for 3s");
-    assertThat(fleet.having(TAINT)).hasSize(1);
-    assertThat(pods.fewestReady()).isEqualTo(2);
-
-    fleet.undo("--yes").ok();
+    assertThat(run.err()).contains("default/web has had no room for 3s", "needs 2 healthy pods");
+    assertThat(fleet.having(TAINT)).isEmpty();
+    assertThat(fleet.having(CLOSED)).isEmpty();
     pods.awaitReady(3);
+    assertThat(pods.fewestReady()).isEqualTo(2);
   }
 
   @Test
-  void aPodThatAnotherClassIsAboutToEvictCountsAgainstTheBudget() {
-    try (Fleet second = new Fleet(plane, "second")) {
-      fleet.start(1, BEFORE);
-      second.start(1, BEFORE);
-      deploy(
-          2,
-          "tolerations: [{key: dedicated, operator: Exists, effect: NoExecute, tolerationSeconds: 600}], affinity: {"
-              + ONE_A_NODE
-              + "}");
-      fleet.publish(AFTER, "--yes").ok();
-
-      assertThat(second.publish(AFTER, "--yes", "--recovery", "1s").err())
-          .contains("has had no room");
-      assertThat(second.having(TAINT)).isEmpty();
+  void aRunningPodThatIsNotReadyStaysWhileItsBudgetIsShort() {
+    fleet.start(1, BEFORE);
+    cluster.deployWeb(2, "");
+    cluster.addSpareNodes(1);
+    for (String name : cluster.running("web")) {
+      pods.report(name, "False");
     }
+    cluster.awaitBudget("web", "currentHealthy", 0);
+
+    Outcome run = fleet.publish(AFTER, "--yes", "--recovery", "1s");
+
+    assertThat(run.err()).contains("has had no room");
+    assertThat(fleet.having(TAINT)).isEmpty();
+    assertThat(pods.gone()).isEmpty();
   }
 
   @Test
-  void droppingALabelNamesTheDaemonsThatGoAndThePodsThatCouldNotComeBack() {
+  void aNodeWhoseAgentIsDeadCanBeSkippedUnderABudget() {
+    List<TestMachine> machines = fleet.start(3, BEFORE);
+    cluster.deployWeb(3, ONE_A_NODE);
+    cluster.addSpareNodes(3);
+    TestMachine dead = machines.get(0);
+    dead.stopAgent();
+
+    assertThat(fleet.publish(AFTER, "--yes", "--timeout", "3s").err())
+        .contains(dead.name() + " did not follow");
+    assertThat(fleet.having(CLOSED)).isEmpty();
+
+    assertThat(fleet.publish(AFTER, "--yes", "--skip", dead.name()).ok())
+        .contains("2 of 3 nodes on revision");
+    assertThat(pods.fewestReady()).isEqualTo(2);
+  }
+
+  @Test
+  void aPodThatWouldStayAWhileIsEvictedWithinItsBudgetToo() {
     fleet.start(2, BEFORE);
-    plane.apply(
-        workload("DaemonSet", "driver", "", "nodeSelector: {team: ml}")
-            + workload(
-                "DaemonSet",
-                "plugin",
-                "",
-                "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: team, operator: In, values: [ml]}]}]}}}")
-            + pod("picky", "nodeSelector: {team: ml}"));
-    Set<String> daemons = awaitRunning(5);
-    daemons.remove("picky");
+    cluster.deployWeb(
+        2,
+        "tolerations: [{key: dedicated, operator: Exists, effect: NoExecute, tolerationSeconds: 600}], "
+            + ONE_A_NODE);
 
-    String preview = fleet.publish("labels: {team: ai}").ok();
+    Outcome run = fleet.publish(AFTER, "--yes", "--recovery", "1s", "--wave", "2");
 
-    assertThat(preview)
-        .contains("it evicts 4 pods", "it strands 1 pod", "default/picky")
-        .contains(daemons);
-    Wait.patiently().until(pods::gone, daemons::equals);
+    assertThat(run.out()).contains("at once").doesNotContain("after 10m");
+    assertThat(run.err()).contains("has had no room");
+    assertThat(pods.fewestReady()).isEqualTo(1);
   }
 
-  private void deploy(int replicas, String rules) {
-    plane.apply(
-        workload("Deployment", "web", "replicas: " + replicas + ",", rules)
-            + """
-            ---
-            apiVersion: policy/v1
-            kind: PodDisruptionBudget
-            metadata: {name: web}
-            spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}
-            """);
-    pods.awaitReady(replicas);
-    pods.countFromNow();
-    plane
-        .kubectl(
-            "", "wait", "pdb/web", "--for=jsonpath={.status.disruptionsAllowed}=1", "--timeout=2m")
-        .ok();
-  }
-
-  private void addSpareNodes(int count) {
-    for (int i = 0; i < count; i++) {
-      try (StandInKubelet spare = new StandInKubelet(plane, "spare-" + i)) {
-        spare.register(List.of());
-        spare.reportReady("boot");
+  @Test
+  void aRunThatIsInterruptedOpensItsNodesAndOneThatIsKilledLeavesThatToTheNext()
+      throws InterruptedException {
+    fleet.start(2, BEFORE);
+    cluster.deployWeb(2, ONE_A_NODE);
+    List<Object> command =
+        Nodeprime.command(
+            fleet.command("publish", List.of("-c", fleet.file(AFTER), "--yes", "--wave", "2")));
+    try (Scratch logs = new Scratch()) {
+      for (boolean killed : List.of(false, true)) {
+        try (Daemon run = new Daemon(command, logs.resolve(killed + ".log"))) {
+          Wait.until(() -> run.log().contains("waiting for PodDisruptionBudget"), run::log);
+          assertThat(fleet.having(CLOSED)).hasSize(2);
+          if (killed) {
+            run.process().destroyForcibly();
+          } else {
+            run.process().destroy();
+          }
+          run.process().waitFor();
+          assertThat(fleet.having(CLOSED)).hasSize(killed ? 2 : 0);
+        }
       }
     }
-  }
 
-  private Set<String> awaitRunning(int count) {
-    return Wait.patiently()
-        .until(
-            () ->
-                plane.admin().pods().withField("status.phase", "Running").list().getItems().stream()
-                    .map(pod -> pod.getMetadata().getName())
-                    .collect(Collectors.toCollection(TreeSet::new)),
-            names -> names.size() == count);
-  }
-
-  private static String workload(String kind, String name, String more, String rules) {
-    return """
-        ---
-        apiVersion: apps/v1
-        kind: %1$s
-        metadata: {name: %2$s}
-        spec: {%3$s selector: {matchLabels: {app: %2$s}}, template: {metadata: {labels: {app: %2$s}}, spec: %4$s}}
-        """
-        .formatted(kind, name, more, podSpec(rules));
-  }
-
-  private static String pod(String name, String rules) {
-    return "---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s}\nspec: %s\n"
-        .formatted(name, podSpec(rules));
-  }
-
-  private static String podSpec(String rules) {
-    return "{terminationGracePeriodSeconds: 0, containers: [{name: main, image: unused}], "
-        + rules
-        + "}";
+    assertThat(fleet.undo().ok()).contains("closed by an earlier run");
+    assertThat(fleet.having(CLOSED)).isEmpty();
+    pods.awaitReady(2);
+    assertThat(pods.fewestReady()).isEqualTo(1);
   }
 }

@@ -3,7 +3,6 @@ package io.nodeprime.e2e.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Node;
-import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Daemon;
 import io.nodeprime.e2e.harness.Fleet;
 import io.nodeprime.e2e.harness.Nodeprime;
@@ -23,34 +22,40 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * Kills {@code publish} at random points of a rollout or an undo, while machines boot and stop. The
- * properties {@code nodeprime.seed} and {@code rounds} give other and longer runs.
+ * Kills {@code publish} at random points of a rollout or an undo, while machines boot and stop, and
+ * each change evicts pods that are under a budget. The properties {@code nodeprime.seed} and {@code
+ * rounds} give other and longer runs.
  */
 class KilledPublishTest {
   private static final List<String> KEPT = List.of("kept=a:NoSchedule", "kept=b:NoExecute");
   private static final List<String> SIDES = List.of("left", "right");
 
+  private static final int REPLICAS = 4;
+
   private final long seed = Long.getLong("nodeprime.seed", 1);
   private final Random random = new Random(seed);
   private final Set<TestMachine> off = new HashSet<>();
-  private final ControlPlane plane = ControlPlane.start();
-  private final Fleet fleet = new Fleet(plane, "pool");
+  private final BusyCluster cluster = new BusyCluster();
+  private final Fleet fleet = new Fleet(cluster.plane, "pool");
   private final Scratch logs = new Scratch();
+  private final Set<String> everOff = new HashSet<>(Set.of("none"));
   private int runs;
   private int killed;
 
   @AfterEach
   void close() {
     fleet.close();
-    plane.close();
+    cluster.close();
     logs.close();
   }
 
   @Test
   void everyNodeEndsOnTheRightRevisionAndNoneEverLacksATaintThatBothHave() {
     fleet.start(8, spec("left"));
+    cluster.addSpareNodes(1);
     String settled = "left";
     for (int round = 0; round < Integer.getInteger("rounds", 4); round++) {
+      moveWebOnto(settled, round == 0);
       String other = SIDES.get(1 - SIDES.indexOf(settled));
       List<?> forward = List.of("-c", fleet.file(spec(other)));
       List<?> undo = List.of("--undo", "--class", "pool");
@@ -64,15 +69,29 @@ class KilledPublishTest {
         undone = random.nextBoolean();
         killSomewhere(undone ? undo : forward);
       }
-      Outcome last = Nodeprime.call(fleet.command("publish", undone ? undo : forward, "--yes"));
+      Outcome last =
+          Nodeprime.call(
+              fleet.command(
+                  "publish",
+                  undone ? undo : forward,
+                  "--yes",
+                  "--skip",
+                  String.join(",", everOff)));
+      assertThat(fleet.having(BusyCluster.CLOSED)).isEmpty();
       settled = undone ? settled : other;
       List.copyOf(off).forEach(this::toggle);
       awaitAllOn(settled, last.ok());
+      cluster.pods.awaitReady(REPLICAS);
+      assertThat(cluster.pods.fewestReady())
+          .as("seed %d", seed)
+          .isGreaterThanOrEqualTo(REPLICAS - 1);
     }
 
     System.out.printf(
         "seed %d: %d runs, %d killed, %d machines%n", seed, runs, killed, fleet.machines().size());
     assertThat(killed).isGreaterThan(runs / 2);
+    assertThat(fleet.versions())
+        .anyMatch(node -> TestMachine.taints(node).contains(BusyCluster.CLOSED));
     assertThat(fleet.versions())
         .allSatisfy(
             node ->
@@ -106,9 +125,26 @@ class KilledPublishTest {
       if (run.process().isAlive()) {
         killed++;
       } else {
-        assertThat(run.process().exitValue()).as("seed %d: %s", seed, run.log()).isZero();
+        // A machine that is switched off just after its change halts the run.
+        assertThat(run.process().exitValue() == 0 || run.log().contains("Ready is Unknown"))
+            .as("seed %d: %s", seed, run.log())
+            .isTrue();
       }
     }
+  }
+
+  /** Puts the app on the pool, tolerating only this side, so that the next change evicts it. */
+  private void moveWebOnto(String side, boolean first) {
+    everOff.retainAll(Set.of("none"));
+    if (!first) {
+      cluster.plane.kubectl("", "delete", "deployment,replicaset,pod,pdb", "--all").ok();
+    }
+    cluster.plane.kubectl("", "cordon", "spare-0").ok();
+    cluster.deployWeb(
+        REPLICAS,
+        "tolerations: [{key: kept, operator: Exists}, {key: side, operator: Exists}, {key: %s, operator: Exists}]"
+            .formatted(side));
+    cluster.plane.kubectl("", "uncordon", "spare-0").ok();
   }
 
   private void toggle(TestMachine machine) {
@@ -116,13 +152,14 @@ class KilledPublishTest {
       machine.reportReady().startAgent();
     } else {
       off.add(machine);
+      everOff.add(machine.name());
       machine.powerOff();
     }
   }
 
   private void awaitAllOn(String side, String output) {
     List<String> taints = new ArrayList<>(KEPT);
-    taints.addAll(List.of("side=" + side + ":NoSchedule", side + "=:NoSchedule"));
+    taints.addAll(List.of("side=" + side + ":NoSchedule", side + "=:NoExecute"));
     for (TestMachine machine : fleet.machines()) {
       Wait.patiently()
           .untilAsserted(
@@ -147,8 +184,8 @@ class KilledPublishTest {
   private static String spec(String side) {
     return """
         labels: {side: %1$s, node-role.kubernetes.io/%1$s: ""}
-        taints: ["kept=a:NoSchedule", "kept=b:NoExecute", "side=%1$s:NoSchedule", "%1$s:NoSchedule"]
-        retiredTaints: ["%2$s:NoSchedule"]
+        taints: ["kept=a:NoSchedule", "kept=b:NoExecute", "side=%1$s:NoSchedule", "%1$s:NoExecute"]
+        retiredTaints: ["%2$s:NoExecute"]
         """
         .formatted(side, SIDES.get(1 - SIDES.indexOf(side)));
   }

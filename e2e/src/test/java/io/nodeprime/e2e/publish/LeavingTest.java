@@ -9,7 +9,10 @@ import io.nodeprime.e2e.harness.NodeHistory;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Outcome;
 import io.nodeprime.e2e.harness.TestMachine;
+import io.nodeprime.e2e.harness.Wait;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,16 +96,86 @@ class LeavingTest {
     released.stopAgent();
     (dropTaints ? unpublish("--all", "--yes", "--drop-taints") : unpublish("--all", "--yes")).ok();
 
-    // No namespace controller runs here, so the empty namespace stays in its last phase.
-    assertThat(FirstInstallTest.installed(plane, "name")).containsExactly("namespace/nodeprime");
-    assertThat(plane.admin().namespaces().withName("nodeprime").require().getStatus().getPhase())
-        .isEqualTo("Terminating");
+    // No namespace controller runs here, so the namespaces stay in their last phase.
+    assertThat(FirstInstallTest.installed(plane, "name"))
+        .allMatch(name -> name.startsWith("namespace/"));
+    assertThat(
+            plane.admin().namespaces().withLabel("app.kubernetes.io/managed-by").list().getItems())
+        .isNotEmpty()
+        .allMatch(namespace -> namespace.getStatus().getPhase().equals("Terminating"));
     assertThat(plane.kubectl("", "get", "nodes", "-o", "yaml").ok())
         .doesNotContainIgnoringCase("nodeprime");
     assertThat(waiting.taints()).isEmpty();
     assertThat(released.taints())
         .containsExactlyInAnyOrderElementsOf(
             dropTaints ? List.of(THEIRS) : List.of(THEIRS, GPU_TAINT));
+  }
+
+  @Test
+  void thePreviewNamesThePodsThatSelectTheClass() {
+    try (BusyCluster cluster = new BusyCluster();
+        Fleet pool = new Fleet(cluster.plane, "pool")) {
+      pool.start(2, "labels: {}").forEach(TestMachine::stopAgent);
+      String rules = "nodeSelector: {nodeprime.io/class: pool}";
+      cluster.plane.apply(BusyCluster.daemonSet("plugin", rules) + BusyCluster.pod("job", rules));
+      cluster.awaitRunning("", 3);
+      Set<String> daemons = cluster.running("plugin");
+
+      Outcome refused = Nodeprime.call(pool.command("unpublish", List.of("--all")));
+
+      assertThat(refused.err()).contains("evicts 2 pods", "fails 1 pod", "Nothing was written");
+      assertThat(refused.out())
+          .contains(daemons)
+          .contains("default/job", "cluster: " + cluster.plane.url());
+      assertThat(Nodeprime.call(pool.command("unpublish", List.of("--all", "--yes"))).ok())
+          .contains(daemons);
+      Wait.patiently().until(cluster.pods::gone, daemons::equals);
+    }
+  }
+
+  @Test
+  void mistakesAndDamageLeaveNothingHalfRemoved() {
+    List<TestMachine> machines = gpu.start(2, GPU);
+    other.publish("labels: {}").ok();
+    plane
+        .kubectl(
+            "",
+            "-n",
+            "nodeprime",
+            "patch",
+            "configmap",
+            "other",
+            "-p",
+            "{\"data\": {\"rollout.yaml\": \"[\"}}")
+        .ok();
+
+    Outcome misspelt = unpublish("--class", "gpuu");
+    assertThat(misspelt.status()).isEqualTo(2);
+    assertThat(misspelt.err()).contains("did you mean");
+
+    // As under sync: Once, this agent is gone and could put nothing back.
+    machines.get(0).stopAgent();
+    Node before = machines.get(0).node();
+    assertThat(unpublish("--class", "gpu", "--yes").err())
+        .contains("the agent still runs on gpu-1,");
+    assertThat(machines.get(0).node().getStatus()).isEqualTo(before.getStatus());
+    assertThat(machines.get(0).node().getMetadata().getAnnotations())
+        .isEqualTo(before.getMetadata().getAnnotations());
+
+    machines.get(1).stopAgent();
+    CompletableFuture<Outcome> run =
+        PublishTest.inBackground(() -> unpublish("--class", "gpu", "--yes"));
+    machines
+        .get(0)
+        .await(node -> node.getMetadata().getAnnotations().containsKey("nodeprime.io/request"));
+    TestMachine late = gpu.register(GPU);
+    run.join().ok();
+    assertThat(late.taints()).containsExactly(GPU_TAINT);
+
+    plane.kubectl("", "-n", "nodeprime", "delete", "configmap,role,rolebinding", "--all").ok();
+    unpublish("--all", "--yes").ok();
+    assertThat(FirstInstallTest.installed(plane, "name"))
+        .allMatch(name -> name.startsWith("namespace/"));
   }
 
   private Node move(TestMachine machine, String className, String spec) {

@@ -69,20 +69,22 @@ final class PodRunner implements AutoCloseable, Watcher<Pod> {
       ready.remove(name);
       fewest = Math.min(fewest, ready.size());
     } else if (pod.getSpec().getNodeName() != null && started.add(name)) {
-      var unused = starter.schedule(() -> start(name), START_MILLIS, TimeUnit.MILLISECONDS);
+      var unused =
+          starter.schedule(() -> report(name, "True"), START_MILLIS, TimeUnit.MILLISECONDS);
     } else if ("Running".equals(pod.getStatus().getPhase())
         && app.equals(pod.getMetadata().getLabels().get("app"))) {
       ready.add(name);
     }
   }
 
-  /** A pod that has gone meanwhile answers 404, which does not matter. */
-  private void start(String name) {
+  /** Reports a pod as running. One that has gone meanwhile answers 404, which does not matter. */
+  void report(String name, String isReady) {
     Patches.send(
         plane.admin(),
         "/api/v1/namespaces/default/pods/" + name + "/status",
         Patches.STRATEGIC,
-        "{\"status\": {\"phase\": \"Running\", \"conditions\": [{\"type\": \"Ready\", \"status\": \"True\"}]}}",
+        "{\"status\": {\"phase\": \"Running\", \"conditions\": [{\"type\": \"Ready\", \"status\": \"%s\"}]}}"
+            .formatted(isReady),
         Map.of());
   }
 

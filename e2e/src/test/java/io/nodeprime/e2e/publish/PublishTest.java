@@ -145,25 +145,47 @@ class PublishTest {
   }
 
   @Test
-  void aCanaryThatTurnsNotReadyHaltsTheRolloutAndIsNotReplacedByAnother() {
-    List<TestMachine> machines = fleet.start(3, OLD);
-    fleet.publish(NEW, "--yes", "--to", "1").ok();
-    TestMachine canary =
-        machines.stream()
-            .filter(each -> each.taints().contains(NEW_TAINT))
-            .findFirst()
-            .orElseThrow();
-    canary
-        .kubelet()
-        .patchStatus("{\"conditions\": [{\"type\": \"Ready\", \"status\": \"False\"}]}");
+  void aChangeOfTheStartupTaintAloneIsOneStepToUndo() {
+    fleet.start(2, OLD);
+    fleet.publish(NEW, "--yes").ok();
+    String renamed = NEW + "\nstartup: {taint: 'example.com/first:NoSchedule'}";
+    fleet.publish(renamed).ok();
+    Set<String> revisions = fleet.revisions();
+    Supplier<String> allowed =
+        () ->
+            plane
+                .kubectl(
+                    "",
+                    "get",
+                    "validatingadmissionpolicy",
+                    "nodeprime-class-" + name,
+                    "-o",
+                    "jsonpath={.spec.variables[?(@.name=='startupTaints')].expression}")
+                .ok();
 
-    for (String to : List.of("1", "100%")) {
-      assertThat(fleet.publish(NEW, "--yes", "--to", to).err())
-          .contains("halted", "not Ready: " + canary.name());
+    fleet.publish(renamed.replace("first", "second"), "--to", "1").ok();
+    assertThat(allowed.get()).contains("first", "second");
+    fleet.publish(renamed.replace("first", "second")).ok();
+    assertThat(allowed.get()).doesNotContain("first");
+    fleet.undo().ok();
+
+    assertThat(allowed.get()).contains("first");
+    assertThat(fleet.revisions()).isEqualTo(revisions);
+  }
+
+  @Test
+  void theLargestClassCanBeChangedAndUndoneAndALargerOneIsRefused() {
+    String quoted = "annotations: {big: '%s" + "\"".repeat(237 * 1024) + "'}";
+    for (String version : List.of("a", "b", "c")) {
+      fleet.publish(quoted.formatted(version)).ok();
     }
-    assertThat(fleet.having(NEW_TAINT)).containsExactly(canary.name());
-    fleet.undo("--yes").ok();
-    Wait.until(() -> fleet.having(NEW_TAINT).isEmpty(), canary::log);
+    fleet.undo().ok();
+    // Within the limit on annotations, but each of these takes more room once it is quoted.
+    Outcome larger = fleet.publish("annotations: {big: \"" + "\\a".repeat(200 * 1024) + "\"}");
+
+    assertThat(fleet.published().get("class.yaml")).contains("\"b\\\"");
+    assertThat(larger.status()).isEqualTo(2);
+    assertThat(larger.err()).contains("spec.annotations", "at most 500 can be published");
   }
 
   @Test
@@ -274,7 +296,7 @@ class PublishTest {
         .contains("warning:", "only its new nodes follow");
   }
 
-  private static CompletableFuture<Outcome> inBackground(Supplier<Outcome> run) {
+  static CompletableFuture<Outcome> inBackground(Supplier<Outcome> run) {
     return CompletableFuture.supplyAsync(run, task -> new Thread(task).start());
   }
 }

@@ -70,6 +70,7 @@ record WantedNode(
             new HashSet<>(),
             owner);
     node.keep(wanted, seen, state);
+    node.keepWithoutLocalValue(seen, ours);
     node.setOnce(wanted, seen, state);
     node.drop(wanted, seen, state, ours);
     node.tellOwner(wanted, seen.local());
@@ -89,6 +90,17 @@ record WantedNode(
                 put(added, entry, value, seen);
               }
             });
+  }
+
+  /**
+   * A key whose value the published class now leaves to each machine keeps the value that we gave
+   * it, if this machine's files have none.
+   */
+  private void keepWithoutLocalValue(Observation seen, Set<Entry> ours) {
+    Map<Entry, String> present = seen.node().entries();
+    present.keySet().retainAll(seen.withoutLocalValue());
+    present.keySet().removeIf(entry -> !ours.contains(entry) || owner.decides(entry));
+    kept.putAll(present);
   }
 
   /** Each initial label and annotation is set at most once, before the release. */
@@ -124,6 +136,7 @@ record WantedNode(
       registered.addAll(seen.local().initialTaints());
     }
     Set<Entry> wantedKeys = new HashSet<>(wanted.entries().keySet());
+    wantedKeys.addAll(kept.keySet());
     wantedKeys.addAll(initial);
     wanted.initialTaints().forEach(taint -> wantedKeys.add(Entry.taint(taint)));
     state.startupTaints().forEach(taint -> wantedKeys.add(Entry.taint(taint)));

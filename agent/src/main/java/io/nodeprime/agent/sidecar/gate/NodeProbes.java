@@ -7,10 +7,25 @@ import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Wording;
 import java.math.BigDecimal;
+import java.util.Optional;
 
 /** The checks that need only the Node, and so answer at once. */
 final class NodeProbes {
   private NodeProbes() {}
+
+  /** Empty for a check that needs more than the Node. */
+  static Optional<Probe> of(Check check) {
+    if (check instanceof Check.Condition condition) {
+      return Optional.of(new ConditionProbe(condition));
+    } else if (check instanceof Check.Resource resource) {
+      return Optional.of(new ResourceProbe(resource));
+    } else if (check instanceof Check.Label label) {
+      return Optional.of(new LabelProbe(label));
+    } else if (check instanceof Check.TaintGone taint) {
+      return Optional.of(new TaintGoneProbe(taint));
+    }
+    return Optional.empty();
+  }
 
   record ConditionProbe(Check.Condition wanted) implements Probe {
     @Override

@@ -3,6 +3,7 @@ package io.nodeprime.agent.sidecar.gate;
 import io.nodeprime.agent.sidecar.client.Cluster;
 import io.nodeprime.login.ApiException;
 import io.nodeprime.model.Check;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** The checks that must send the API server a request each time. */
@@ -34,15 +35,20 @@ final class RequestProbes {
     @Override
     public CheckResult check() throws InterruptedException {
       try {
-        return cluster.csiDrivers().contains(wanted.name())
-            ? CheckResult.PASSING
-            : CheckResult.failing(
-                "it is not in this node's CSINode; check that its node pod runs here, tolerates this"
-                    + " node's taints and has registered with the kubelet");
+        return among(cluster.csiDrivers(), wanted);
+
       } catch (ApiException failure) {
         Thread.sleep(failure.retryAfter().toMillis());
         return CheckResult.blind("cannot read the CSINode: " + failure.reason());
       }
+    }
+
+    static CheckResult among(List<String> drivers, Check.CsiDriver wanted) {
+      return drivers.contains(wanted.name())
+          ? CheckResult.PASSING
+          : CheckResult.failing(
+              "it is not in this node's CSINode; check that its node pod runs here, tolerates this"
+                  + " node's taints and has registered with the kubelet");
     }
   }
 }

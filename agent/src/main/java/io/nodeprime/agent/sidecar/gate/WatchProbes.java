@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The checks that read a watch of this node's pods or ResourceSlices. */
@@ -32,15 +33,24 @@ final class WatchProbes {
       if (!seen.listed()) {
         return CheckResult.UNCHECKED;
       }
-      return seen.objects().stream()
+      return among(seen.objects(), wanted, node, this::ofThisBoot);
+    }
+
+    /** {@code ifReady} judges a pod that says that it is ready. */
+    static CheckResult among(
+        List<PodView> pods,
+        Check.DaemonSet wanted,
+        NodeView node,
+        Function<PodView, CheckResult> ifReady) {
+      return pods.stream()
           .filter(pod -> pod.namespace().equals(wanted.namespace()))
           .filter(pod -> pod.daemonSet().equals(wanted.name()))
-          .map(this::result)
+          .map(pod -> result(pod, ifReady))
           .min(Comparator.comparing(CheckResult::state).thenComparing(CheckResult::cause))
           .orElseGet(() -> noPod(node));
     }
 
-    private CheckResult result(PodView pod) {
+    private static CheckResult result(PodView pod, Function<PodView, CheckResult> ifReady) {
       String lead = "its pod " + pod.name();
       if (pod.terminating()) {
         return CheckResult.failing(lead + " is terminating");
@@ -49,10 +59,14 @@ final class WatchProbes {
         return CheckResult.failing(
             lead + " is not ready" + (pod.state().isEmpty() ? "" : " (" + pod.state() + ")"));
       }
+      return ifReady.apply(pod);
+    }
+
+    private CheckResult ofThisBoot(PodView pod) {
       if (pod.since().filter(since -> !boot.covers(since)).isEmpty()) {
         return CheckResult.PASSING;
       }
-      String cause = lead + " was last seen running on an earlier boot";
+      String cause = "its pod " + pod.name() + " was last seen running on an earlier boot";
       return boot.isInDoubt()
           ? CheckResult.blind(
               cause + "; this machine's clock is or was slow, so if the pod does run, delete it")
@@ -90,10 +104,12 @@ final class WatchProbes {
       if (!seen.listed()) {
         return CheckResult.UNCHECKED;
       }
+      return among(seen.objects(), wanted);
+    }
+
+    static CheckResult among(List<SliceView> slices, Check.DraDriver wanted) {
       List<SliceView> ours =
-          seen.objects().stream()
-              .filter(slice -> slice.driver().equalsIgnoreCase(wanted.name()))
-              .toList();
+          slices.stream().filter(slice -> slice.driver().equalsIgnoreCase(wanted.name())).toList();
       if (ours.isEmpty()) {
         return CheckResult.failing(
             "it has no ResourceSlice for this node; check that its kubelet plugin runs here and tolerates this node's taints");

@@ -11,6 +11,9 @@ import java.util.stream.Stream;
  * @param usable the devices that no taint keeps claims from
  */
 public record SliceView(String driver, String pool, long generation, int usable) {
+  /** The versions of its API, the newest first. */
+  public static final List<String> VERSIONS = List.of("v1", "v1beta2", "v1beta1");
+
   /** What {@link #of} reads. A device's attributes are most of a slice, and are left out. */
   public static final List<String> FIELDS =
       List.of(

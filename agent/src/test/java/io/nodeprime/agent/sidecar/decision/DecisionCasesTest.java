@@ -81,8 +81,7 @@ class DecisionCasesTest {
   void aTaintThatItsComponentRemovedIsNotPutBackEvenIfAClassListsItAsPermanent() {
     Taint cilium = Taint.parse("node.cilium.io/agent-not-ready=true:NoExecute");
     machineClass = Reading.spec(SPEC.replace("[", "[\"" + cilium + "\", ")).only();
-    published =
-        Optional.of(PublishedClass.of(machineClass).withTaints(List.of(GPU, cilium), List.of()));
+    published = publishedWith(GPU, cilium);
     node.taints.add(cilium);
     expect("SYNC", "RELEASE REPORT", "Released");
     assertThat(node.taints).containsExactlyInAnyOrder(GPU, cilium);
@@ -555,8 +554,7 @@ class DecisionCasesTest {
             Provenance.Entry.all(Map.of(), Map.of(), List.of(GPU)),
             Optional.empty());
     Taint changed = Taint.parse("gpu=changed:NoSchedule");
-    published =
-        Optional.of(PublishedClass.of(machineClass).withTaints(List.of(changed), List.of()));
+    published = publishedWith(changed);
     node.labels.put("eks.amazonaws.com/nodegroup", "gpu");
     settle(State.PASSED);
     assertThat(node.taints).containsExactly(GPU);
@@ -690,6 +688,12 @@ class DecisionCasesTest {
     expect("", "", "Released");
     node.annotations.put("owner", NodeView.kept("owner", "y" + text.substring(1)));
     expect("SYNC", "", "Released");
+  }
+
+  private Optional<PublishedClass> publishedWith(Taint... taints) {
+    Map<Provenance.Entry, String> entries =
+        Provenance.Entry.all(machineClass.labels(), machineClass.annotations(), List.of(taints));
+    return Optional.of(PublishedClass.of(machineClass).withEntries(entries, Set.of()));
   }
 
   private void expect(String whileFailing, String oncePassing, String reason) {

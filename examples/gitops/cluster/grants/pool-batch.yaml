@@ -52,3 +52,26 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "nodeprime-class-batch"}
 subjects:
 - {apiGroup: rbac.authorization.k8s.io, kind: User, name: "nodeprime:delegate"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodeprime-class-batch
+  namespace: nodeprime-brake
+  labels: {app.kubernetes.io/managed-by: nodeprime}
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+rules:
+- {apiGroups: [nodeprime.io], resources: [brakes], resourceNames: ["batch"], verbs: [use]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: nodeprime-class-batch
+  namespace: nodeprime-brake
+  labels: {app.kubernetes.io/managed-by: nodeprime}
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "nodeprime-class-batch"}
+subjects:
+- {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:nodes"}

@@ -86,6 +86,33 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "nodepri
 subjects:
 - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:nodes"}
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodeprime-brake
+  namespace: nodeprime-brake
+  labels: {app.kubernetes.io/managed-by: nodeprime}
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+rules:
+- {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, update, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: nodeprime-brake
+  namespace: nodeprime-brake
+  labels: {app.kubernetes.io/managed-by: nodeprime}
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "nodeprime-brake"}
+subjects:
+- {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:nodes"}
+---
 # The delegate is one user, and so one flow, which other priority levels give only a few hundred
 # places. This one queues a whole fleet. It never borrows, so it cannot crowd out other requests.
 apiVersion: flowcontrol.apiserver.k8s.io/v1

@@ -156,3 +156,101 @@ metadata:
 spec:
   policyName: nodeprime-node
   validationActions: [Deny]
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: nodeprime-brake
+  labels: {app.kubernetes.io/managed-by: nodeprime}
+  annotations:
+    argocd.argoproj.io/sync-wave: "-2"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+---
+# The places that maxUnhealthy counts. A node that abuses them can only keep others from a place.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: nodeprime-brake
+  labels: {app.kubernetes.io/managed-by: nodeprime}
+  annotations:
+    argocd.argoproj.io/sync-wave: "-2"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE, DELETE], resources: [configmaps]}
+    namespaceSelector:
+      matchLabels: {kubernetes.io/metadata.name: nodeprime-brake}
+  matchConditions:
+  - name: by-a-node
+    expression: "'system:nodes' in request.userInfo.groups"
+  variables:
+  - name: place
+    expression: "dyn(request.operation == 'DELETE' ? oldObject : object)"
+  - name: meta
+    expression: variables.place.metadata
+  - name: data
+    expression: variables.place.?data.orValue({})
+  - name: pool
+    expression: variables.meta.?labels[?'nodeprime.io/class'].orValue('')
+  - name: forTaint
+    expression: variables.meta.name.matches('[.]taint-[0-9]+$')
+  validations:
+  - reason: Forbidden
+    message: "a node may write or delete only a place in its own name"
+    expression: >-
+      'system:node:' + variables.data[?'node'].orValue('') == request.userInfo.username
+  - reason: Forbidden
+    message: "a place for the taint is never changed, and one for onHeld is never deleted"
+    expression: >-
+      request.operation != (variables.forTaint ? 'UPDATE' : 'DELETE')
+  - reason: Forbidden
+    message: "a place is named CLASS.taint-N or CLASS.held-N, with N below 1000, and has its class as its only label"
+    expression: >-
+      request.operation == 'DELETE' || (size(variables.meta.?labels.orValue({})) == 1
+      && variables.meta.name.startsWith(variables.pool + '.')
+      && variables.meta.name.substring(size(variables.pool)).matches('^[.](taint|held)-(0|[1-9][0-9]{0,8})$')
+      && int(variables.meta.name.substring(variables.meta.name.lastIndexOf('-') + 1)) < 1000)
+  - reason: Forbidden
+    message: "the class of this place is not published"
+    expression: >-
+      request.operation == 'DELETE' || (variables.pool != ''
+      && authorizer.group('nodeprime.io').resource('brakes').namespace('nodeprime-brake').name(variables.pool).check('use').allowed())
+  - reason: Forbidden
+    message: "a place holds its node, its holder and for onHeld a time, and nothing else"
+    expression: >-
+      request.operation == 'DELETE' || (size(variables.data) == (variables.forTaint ? 2 : 3)
+      && 'holder' in variables.data && size(variables.data.holder) <= 128
+      && !has(variables.place.binaryData) && !has(variables.place.immutable)
+      && !has(variables.meta.annotations) && !has(variables.meta.finalizers) && !has(variables.meta.generateName)
+      && size(variables.meta.?managedFields.orValue([])) <= 4
+      && variables.meta.?managedFields.orValue([]).all(m, !has(m.fieldsV1)
+      || size(m.fieldsV1) <= 4 && m.fieldsV1.all(k4, size(k4) <= 80 && size(m.fieldsV1[k4]) <= 4 && m.fieldsV1[k4].all(k3, size(k3) <= 80 && size(m.fieldsV1[k4][k3]) <= 4 && m.fieldsV1[k4][k3].all(k2, size(k2) <= 80 && size(m.fieldsV1[k4][k3][k2]) <= 4 && m.fieldsV1[k4][k3][k2].all(k1, size(k1) <= 80 && size(m.fieldsV1[k4][k3][k2][k1]) == 0))))))
+  - reason: Forbidden
+    message: "a place for the taint is owned by its Node alone, and one for onHeld by nothing"
+    expression: >-
+      request.operation == 'DELETE' || (size(variables.meta.?ownerReferences.orValue([])) == (variables.forTaint ? 1 : 0)
+      && variables.meta.?ownerReferences.orValue([]).all(o, o.apiVersion == 'v1' && o.kind == 'Node'
+      && o.name == variables.data.node && o.uid == variables.data.holder
+      && !has(o.controller) && !has(o.blockOwnerDeletion)))
+  - reason: Forbidden
+    message: "a place's time is as in 2030-01-01T00:00:00Z, and only goes forward"
+    expression: >-
+      variables.forTaint || (variables.data[?'time'].orValue('').matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z$')
+      && (oldObject == null || variables.data.time >= oldObject.?data[?'time'].orValue('')))
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: nodeprime-brake
+  labels: {app.kubernetes.io/managed-by: nodeprime}
+  annotations:
+    argocd.argoproj.io/sync-wave: "-2"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  policyName: nodeprime-brake
+  validationActions: [Deny]

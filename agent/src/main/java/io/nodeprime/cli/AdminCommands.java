@@ -21,6 +21,7 @@ public interface AdminCommands {
           "fit",
           "publish",
           "nodes",
+          "waive",
           "unpublish");
 
   /** Where to get the whole program. */

@@ -1,7 +1,6 @@
 package io.nodeprime.admin.cli;
 
 import io.nodeprime.admin.cli.SharedOptions.ClusterOptions;
-import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.fleet.FleetJson;
 import io.nodeprime.admin.fleet.FleetReader;
 import io.nodeprime.admin.fleet.FleetReport;
@@ -52,7 +51,8 @@ final class NodesCommand implements Callable<Integer> {
 
   @Option(
       names = "--check",
-      description = "Exit with 1 unless there are nodes of a class, and all are Released.")
+      description =
+          "Exit with 1 unless there are nodes of a class, all are Released, every grant has its policy, and all of that could be read.")
   boolean check;
 
   @Override
@@ -71,8 +71,7 @@ final class NodesCommand implements Callable<Integer> {
             : Classes.all(variables.read(Sources.of(given)), Optional.empty(), Facts.STAND_INS)
                 .valid(err)
                 .list();
-    FleetReport report =
-        cluster.login().run(client -> FleetReader.read(new ClusterReader(client), files, only));
+    FleetReport report = cluster.login().run(client -> FleetReader.read(client, files, only));
     if (output.isJson()) {
       out.println(FleetJson.text(report));
     } else {

@@ -24,7 +24,8 @@ public final class WholeProgram implements AdminCommands {
 
   @Override
   public List<Class<?>> online() {
-    return List.of(PublishCommand.class, NodesCommand.class, UnpublishCommand.class);
+    return List.of(
+        PublishCommand.class, NodesCommand.class, WaiveCommand.class, UnpublishCommand.class);
   }
 
   @Override

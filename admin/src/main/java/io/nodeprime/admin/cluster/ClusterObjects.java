@@ -21,7 +21,17 @@ public record ClusterObjects(KubernetesClient client) {
   /** The cluster's version of this object. */
   public Optional<Value> get(Value object) {
     return Optional.ofNullable(kindOf(object).withName(object.string("metadata", "name")).get())
-        .map(found -> Json.read(client.getKubernetesSerialization().asJson(found)));
+        .map(this::tree);
+  }
+
+  /** The cluster's objects of a kind that has no namespace. */
+  public List<Value> list(String apiVersion, String kind) {
+    return kindOf(Value.object("apiVersion", apiVersion).and("kind", kind))
+        .list()
+        .getItems()
+        .stream()
+        .map(this::tree)
+        .toList();
   }
 
   /** The object, with this one of the cluster's as its only owner. */
@@ -60,6 +70,10 @@ public record ClusterObjects(KubernetesClient client) {
         && ours.list().size() == live.list().size()
         && IntStream.range(0, ours.list().size())
             .allMatch(i -> holds(live.list().get(i), ours.list().get(i)));
+  }
+
+  private Value tree(GenericKubernetesResource found) {
+    return Json.read(client.getKubernetesSerialization().asJson(found));
   }
 
   private NonNamespaceOperation<

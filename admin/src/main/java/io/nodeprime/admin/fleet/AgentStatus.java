@@ -1,7 +1,10 @@
 package io.nodeprime.admin.fleet;
 
+import io.nodeprime.admin.fleet.Catalogue.Expectation;
 import io.nodeprime.model.Names;
+import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.AppliedAnnotation.Timings;
 import io.nodeprime.model.node.NodeCondition;
@@ -9,6 +12,7 @@ import io.nodeprime.model.node.NodeCondition.Reasons;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Wording;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,10 +22,16 @@ import java.util.stream.Stream;
 
 /**
  * What an agent has written on a Node. Every verdict here rests on a field, or on the status or
- * reason of a condition. Messages are only made fit to print.
+ * reason of a condition. Messages are made fit to print, and searched only for the names of gates.
  */
-final class AgentStatus {
+public final class AgentStatus {
   private static final Pattern SEPARATOR = Pattern.compile(Pattern.quote(NodeCondition.SEPARATOR));
+
+  /** How a part of a message starts if it is about a gate. */
+  private static final Pattern GATE =
+      Pattern.compile(
+          "^((?:daemonSet|resource|draDriver|csiDriver|condition|label|taintGone|systemdUnit|file|exec|http) .+?): ");
+
   private static final int LONGEST_MESSAGE = 4000;
   private static final int LONGEST_NAME = 200;
   private static final int LONGEST_VERSION = 40;
@@ -30,15 +40,15 @@ final class AgentStatus {
   private final Optional<AppliedAnnotation> applied;
   private final Optional<NodeCondition> ready;
 
-  AgentStatus(NodeView node) {
+  public AgentStatus(NodeView node) {
     this.node = node;
     applied = AppliedAnnotation.on(node);
     ready = node.condition(NodeCondition.READY);
   }
 
-  /** Whether an agent has ever written to the Node. */
+  /** Whether an agent has ever written to the Node. {@code waive} writes the condition too. */
   boolean exists() {
-    return applied.isPresent() || ready.isPresent();
+    return applied.isPresent() || (ready.isPresent() && !isReleasedOnWaiver());
   }
 
   /** Whether the Node says on which boot the agent wrote. */
@@ -52,7 +62,7 @@ final class AgentStatus {
    * two exceptions: the agent is up before the kubelet; or it cannot put the startup taint back,
    * and names the new boot only once it has.
    */
-  boolean isOfThisBoot() {
+  public boolean isOfThisBoot() {
     String reported = node.bootId();
     if (reported.isEmpty()) {
       return exists();
@@ -66,7 +76,7 @@ final class AgentStatus {
   }
 
   /** The node ought to wait, but the startup taint cannot be put on it. */
-  boolean isExposed() {
+  public boolean isExposed() {
     return saysNotReleased() && node.hasCondition(NodeCondition.EXPOSED, "True");
   }
 
@@ -95,12 +105,18 @@ final class AgentStatus {
         .toList();
   }
 
-  /** The details, and the headline too unless the release was an ordinary one. */
-  List<String> remarksOnRelease() {
+  boolean isReleasedOnWaiver() {
+    return hasReason(Reasons.RELEASED_ON_WAIVER);
+  }
+
+  /** How it was released, unless that was in the ordinary way. */
+  Optional<String> unusualRelease() {
     boolean droppedGates =
         applied.filter(found -> !found.release().dropped().isEmpty()).isPresent();
     boolean ordinary = hasReason(Reasons.APPLIED) || (hasReason(Reasons.RELEASED) && !droppedGates);
-    return ordinary ? details() : parts(NodeCondition.READY);
+    return ordinary || !saysReleased()
+        ? Optional.empty()
+        : parts(NodeCondition.READY).stream().findFirst();
   }
 
   /** The gates that have failed since release, with their causes. */
@@ -108,6 +124,54 @@ final class AgentStatus {
     return node.hasCondition(NodeCondition.HEALTHY, "False")
         ? Optional.of(parts(NodeCondition.HEALTHY))
         : Optional.empty();
+  }
+
+  /** The gates that hold the node, or have failed since its release, on this boot. */
+  public List<String> failingGates() {
+    List<String> parts = saysNotReleased() ? details() : unhealthyGates().orElse(List.of());
+    return isOfThisBoot() ? gatesIn(parts) : List.of();
+  }
+
+  /** Every gate that the Node names anywhere. */
+  public List<String> gateNames() {
+    List<String> names = new ArrayList<>(gateTimes().keySet());
+    names.addAll(gatesIn(details()));
+    names.addAll(gatesIn(parts(NodeCondition.HEALTHY)));
+    applied
+        .map(AppliedAnnotation::release)
+        .ifPresent(
+            release -> {
+              names.addAll(release.waived().orElse(List.of()));
+              names.addAll(release.forced());
+            });
+    return names.stream().map(name -> Wording.printable(name, Waiver.LONGEST_TEXT)).toList();
+  }
+
+  private static List<String> gatesIn(List<String> parts) {
+    return parts.stream()
+        .flatMap(part -> GATE.matcher(part).results())
+        .map(found -> found.group(1))
+        .toList();
+  }
+
+  /**
+   * Whether its agent is of release 0.2.0 or earlier. Builds between two releases have the earlier
+   * one's version, so they are told apart by a field that every later agent notes with the class.
+   */
+  public boolean predatesWaivers() {
+    return applied
+        .filter(
+            found -> found.agent().matches("|0\\.[12]\\..*") && found.keys().leftovers().isEmpty())
+        .isPresent();
+  }
+
+  /** The startup taints that the Node has. */
+  public List<Taint> startupTaints(Optional<Expectation> expected) {
+    return node.taintsIn(
+        Startup.slots(
+            startupSlot(),
+            expected.map(Expectation::startupTaints).orElse(List.of()),
+            expected.map(found -> found.content().taints()).orElse(List.of())));
   }
 
   /** The taints that its machine's files registered, and that the published class lacks. */

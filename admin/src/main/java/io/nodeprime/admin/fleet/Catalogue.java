@@ -23,14 +23,15 @@ import java.util.TreeMap;
 /**
  * The classes that are published and those in the files, and which of them a Node is compared with.
  */
-final class Catalogue {
+public final class Catalogue {
   private final Map<String, Expectation> files = new HashMap<>();
   private final Map<String, Rollout> rollouts = new HashMap<>();
   private final Map<Revision, Expectation> revisions = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
+  private final List<String> damage = new ArrayList<>();
 
-  /** A damaged ConfigMap costs a warning, and its class counts as not published. */
-  Catalogue(List<MachineClass> given, Map<String, Map<String, String>> configMaps) {
+  /** A damaged ConfigMap is noted as {@link #damage}, and its class counts as not published. */
+  public Catalogue(List<MachineClass> given, Map<String, Map<String, String>> configMaps) {
     given.forEach(file -> files.put(file.name(), Expectation.of(file)));
     new TreeMap<>(configMaps).forEach(this::add);
   }
@@ -50,7 +51,7 @@ final class Catalogue {
                 .formatted(name));
       }
     } catch (BadInputException damaged) {
-      warnings.add(
+      damage.add(
           "the published class %s is unreadable, so its nodes are not compared with it: %s"
               .formatted(name, Wording.printable(damaged.firstError(), 300)));
     }
@@ -60,7 +61,7 @@ final class Catalogue {
    * A Node with the class's label is compared with the published class, and any other with the
    * files.
    */
-  Optional<Expectation> expectedOf(NodeView node, String className, AgentStatus agent) {
+  public Optional<Expectation> expectedOf(NodeView node, String className, AgentStatus agent) {
     Rollout rollout = rollouts.get(className);
     if (rollout == null || !className.equals(node.labels().get(MachineClass.CLASS_LABEL))) {
       return Optional.ofNullable(files.get(className));
@@ -71,8 +72,12 @@ final class Catalogue {
             agent.revision().isEmpty() ? rollout.current() : rollout.forNode(node.name())));
   }
 
-  Optional<Rollout> rolloutOf(String className) {
+  public Optional<Rollout> rolloutOf(String className) {
     return Optional.ofNullable(rollouts.get(className));
+  }
+
+  public List<String> damage() {
+    return damage;
   }
 
   List<String> warnings() {
@@ -91,7 +96,8 @@ final class Catalogue {
    * @param startupTaints those that its machines may have, besides the default one
    * @param isKeptInSync agents go on applying it after release
    */
-  record Expectation(PublishedClass content, List<Taint> startupTaints, boolean isKeptInSync) {
+  public record Expectation(
+      PublishedClass content, List<Taint> startupTaints, boolean isKeptInSync) {
     static Expectation of(MachineClass file) {
       return new Expectation(
           PublishedClass.of(file), file.startupTaints(), file.sync() == Sync.ALWAYS);
@@ -101,7 +107,7 @@ final class Catalogue {
     static Expectation of(Revision revision) {
       Optional<MachinePart> machine = revision.machinePart();
       return new Expectation(
-          revision.read(false),
+          revision.read(),
           machine.map(MachinePart::startupTaints).orElse(List.of()),
           machine.map(MachinePart::sync).orElse(Sync.ALWAYS) == Sync.ALWAYS);
     }

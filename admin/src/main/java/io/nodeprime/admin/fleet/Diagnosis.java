@@ -14,7 +14,6 @@ import io.nodeprime.model.node.NodeView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Works out one Node's state and its cause. */
@@ -67,14 +66,8 @@ final class Diagnosis {
 
   /** As in the agent's own status, a node that only ought to have the startup taint counts too. */
   private boolean waits() {
-    Set<Taint.Slot> slots =
-        Startup.slots(
-            agent.startupSlot(),
-            expected.map(Expectation::startupTaints).orElse(List.of()),
-            expected.map(found -> found.content().taints()).orElse(List.of()));
-
     boolean usesNoTaint = agent.namesItsBoot() && agent.startupSlot().isEmpty();
-    return !node.taintsIn(slots).isEmpty()
+    return !agent.startupTaints(expected).isEmpty()
         || agent.isExposed()
         || (usesNoTaint && agent.saysNotReleased() && membership.className().isPresent());
   }
@@ -172,17 +165,20 @@ final class Diagnosis {
       return result(NodeState.WAITING, cause);
     }
 
-    if (agent.saysNotReleased()) {
-      cause.add("the startup taint is gone, but the agent has not yet said so");
-      cause.addAll(agent.details());
-    } else {
-      cause.addAll(agent.remarksOnRelease());
-    }
+    howItWasReleased().ifPresent(cause::add);
+    cause.addAll(agent.details());
     missing.remarkOnOwner().ifPresent(cause::add);
     if (node.hasCondition("Ready", "False")) {
       cause.add("its kubelet is not Ready");
     }
     return result(NodeState.RELEASED, cause);
+  }
+
+  /** For a node with no startup taint. Empty if it was released in the ordinary way. */
+  private Optional<String> howItWasReleased() {
+    return agent.saysNotReleased() && agent.isOfThisBoot()
+        ? Optional.of("the startup taint is gone, but the agent has not yet said so")
+        : agent.unusualRelease();
   }
 
   /** Whether it is an initial taint that is still to be removed by someone else. */
@@ -237,7 +233,18 @@ final class Diagnosis {
     return node.hasCondition("Ready", "Unknown");
   }
 
-  private FleetNode result(NodeState state, List<String> cause) {
+  /** Adds what no state may hide. */
+  private FleetNode result(NodeState verdict, List<String> why) {
+    NodeState state = verdict;
+    List<String> cause = new ArrayList<>(why);
+    if (state.isFault() && !waits()) {
+      howItWasReleased().ifPresent(cause::add);
+    }
+    if (node.taints().contains(Startup.CHANGING_TAINT)) {
+      cause.add(
+          "a publish has closed it to new pods; if that is no longer running, run publish again, which opens it");
+      state = state.isFault() ? state : NodeState.WAITING;
+    }
     return new FleetNode(
         node.name(),
         membership,

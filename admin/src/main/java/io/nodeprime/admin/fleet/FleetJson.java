@@ -14,6 +14,7 @@ import io.nodeprime.admin.fleet.ReleaseTimes.GateSpread;
 import io.nodeprime.admin.fleet.ReleaseTimes.Spread;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.document.Json;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
 import java.math.BigDecimal;
@@ -32,6 +33,7 @@ public record FleetJson(
     @Nullable String newestAgentVersion,
     List<ClassJson> classes,
     List<NodeJson> nodes,
+    List<WaiverJson> waivers,
     List<String> warnings) {
 
   public static String text(FleetReport report) throws JsonProcessingException {
@@ -52,6 +54,7 @@ public record FleetJson(
             .map(ClassJson::of)
             .toList(),
         report.nodes().stream().map(node -> NodeJson.of(node, report)).toList(),
+        report.waivers().stream().map(WaiverJson::of).toList(),
         report.warnings());
   }
 
@@ -97,7 +100,8 @@ public record FleetJson(
       @Nullable BigDecimal releaseSeconds,
       Map<String, BigDecimal> gateSeconds,
       KeysJson lacks,
-      @Nullable List<PodJson> misplacedPods) {
+      @Nullable List<PodJson> misplacedPods,
+      boolean releasedOnWaiver) {
     static NodeJson of(FleetNode node, FleetReport report) {
       Membership membership = node.membership();
       MissingKeys missing = node.missing();
@@ -115,9 +119,25 @@ public record FleetJson(
           node.agent().timeToRelease().map(FleetJson::seconds).orElse(null),
           gates,
           new KeysJson(texts(missing.taints()), missing.labels(), missing.annotations()),
-          report.hasSeenPods()
-              ? report.misplacedOn(node).stream().map(PodJson::of).toList()
-              : null);
+          report.hasSeenPods() ? report.misplacedOn(node).stream().map(PodJson::of).toList() : null,
+          node.agent().isReleasedOnWaiver());
+    }
+  }
+
+  record WaiverJson(
+      @JsonProperty("class") @Nullable String className,
+      @Nullable String node,
+      @Nullable String gate,
+      String until,
+      String reason) {
+    static WaiverJson of(OpenWaiver open) {
+      Waiver waiver = open.waiver();
+      return new WaiverJson(
+          open.className().orElse(null),
+          open.node().orElse(null),
+          waiver.gate().orElse(null),
+          waiver.until().toString(),
+          waiver.reason());
     }
   }
 

@@ -1,20 +1,25 @@
 package io.nodeprime.admin.fleet;
 
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodeprime.admin.cluster.ClusterObjects;
 import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.cluster.PodImpact;
+import io.nodeprime.admin.cluster.ServerClock;
 import io.nodeprime.admin.fleet.PoolMatcher.Membership;
 import io.nodeprime.admin.scheduling.NodeChange;
 import io.nodeprime.admin.scheduling.NodeTaint;
 import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
+import io.nodeprime.model.Waiver;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Spelling;
 import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.PublishedClasses;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,20 +27,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
  * Reads what a report needs. It fails only if it may not read the Nodes. Any other refusal is a
- * warning.
+ * warning, and fails {@code --check}.
  */
 public final class FleetReader {
   private static final int FORBIDDEN = 403;
   private static final int MOST_NAMED = 5;
 
+  private final KubernetesClient client;
   private final ClusterReader cluster;
   private final List<MachineClass> files;
   private final Optional<String> only;
   private final List<String> warnings = new ArrayList<>();
+
+  /** The warnings that also fail {@code --check}. */
+  private final List<String> faults = new ArrayList<>();
 
   /** The classes of which it is not known whether they are published. */
   private final Set<String> refused = new TreeSet<>();
@@ -44,12 +54,13 @@ public final class FleetReader {
    * Throws a BadInputException if neither the cluster nor the files know the class {@code only}.
    */
   public static FleetReport read(
-      ClusterReader cluster, List<MachineClass> files, Optional<String> only) {
-    return new FleetReader(cluster, files, only).report();
+      KubernetesClient client, List<MachineClass> files, Optional<String> only) {
+    return new FleetReader(client, files, only).report();
   }
 
-  private FleetReader(ClusterReader cluster, List<MachineClass> files, Optional<String> only) {
-    this.cluster = cluster;
+  private FleetReader(KubernetesClient client, List<MachineClass> files, Optional<String> only) {
+    this.client = client;
+    cluster = new ClusterReader(client);
     this.files = files;
     this.only = only;
   }
@@ -63,10 +74,13 @@ public final class FleetReader {
     Set<String> shown = only.map(Set::of).orElse(inUse);
 
     Map<String, Map<String, String>> published = published(shown);
-    warnOfGaps(shown, inUse, published);
+    checkGrants();
+    warnOfGaps(shown, inUse, published, views);
+    List<OpenWaiver> waivers = waivers(published, views);
     published.keySet().retainAll(shown);
     Catalogue catalogue = new Catalogue(files, published);
     warnings.addAll(catalogue.warnings());
+    faults.addAll(catalogue.damage());
 
     List<FleetNode> nodes = new ArrayList<>();
     for (int i = 0; i < views.size(); i++) {
@@ -75,7 +89,48 @@ public final class FleetReader {
       }
     }
     Optional<List<PodImpact>> pods = files.isEmpty() ? Optional.empty() : misplaced(nodes);
-    return new FleetReport(nodes, catalogue, pods, warnings);
+    return new FleetReport(nodes, catalogue, pods, waivers, warnings, faults);
+  }
+
+  private void checkGrants() {
+    try {
+      faults.addAll(GrantCheck.faults(new ClusterObjects(client), only));
+    } catch (KubernetesClientException failure) {
+      requireForbidden(failure);
+      faults.add(
+          "you may not read the roles and admission policies, so it is not known whether the rights of nodes are limited");
+    }
+  }
+
+  /** Those of classes first. */
+  private List<OpenWaiver> waivers(
+      Map<String, Map<String, String>> configMaps, List<NodeView> views) {
+    if (configMaps.keySet().stream().allMatch(name -> Waiver.classOf(name).isEmpty())
+        && views.stream().allMatch(node -> node.annotation(Waiver.ANNOTATION).isEmpty())) {
+      return List.of();
+    }
+    Instant now = ServerClock.now(client);
+    List<OpenWaiver> all = new ArrayList<>();
+    new TreeMap<>(configMaps)
+        .forEach(
+            (name, data) -> {
+              Optional<String> className = Waiver.classOf(name);
+              if (className.isPresent()) {
+                Waiver.read(data.getOrDefault(Waiver.KEY, ""))
+                    .forEach(
+                        each -> all.add(new OpenWaiver(className, Optional.empty(), each, now)));
+              }
+            });
+    for (NodeView node : views) {
+      Optional<String> className = Optional.ofNullable(node.labels().get(MachineClass.CLASS_LABEL));
+      Waiver.on(node.annotations())
+          .forEach(each -> all.add(new OpenWaiver(className, Optional.of(node.name()), each, now)));
+    }
+    return all.stream()
+        .filter(
+            each ->
+                each.waiver().isOpenAt(now) && (only.isEmpty() || only.equals(each.className())))
+        .toList();
   }
 
   /** If the class has no node, the other Nodes may show what a misspelt name was meant to be. */
@@ -93,21 +148,36 @@ public final class FleetReader {
       requireForbidden(failure);
     }
     Map<String, Map<String, String>> maps = new HashMap<>();
+    List<String> waiversRefused = new ArrayList<>();
     for (String name : names) {
-      try {
-        if (Names.classNameProblem(name).isEmpty()) {
-          cluster.classMap(name).ifPresent(data -> maps.put(name, data));
+      if (Names.classNameProblem(name).isEmpty()) {
+        if (!fetch(name, maps)) {
+          refused.add(name);
+        } else if (!fetch(Waiver.configMapName(name), maps)) {
+          waiversRefused.add(name);
         }
-      } catch (KubernetesClientException failure) {
-        requireForbidden(failure);
-        refused.add(name);
       }
     }
+    warn(warnings, "you may not read the waivers of", waiversRefused);
     return maps;
   }
 
+  /** Returns false if it may not be read. */
+  private boolean fetch(String configMap, Map<String, Map<String, String>> into) {
+    try {
+      cluster.classMap(configMap).ifPresent(data -> into.put(configMap, data));
+      return true;
+    } catch (KubernetesClientException failure) {
+      requireForbidden(failure);
+      return false;
+    }
+  }
+
   private void warnOfGaps(
-      Set<String> shown, Set<String> inUse, Map<String, Map<String, String>> published) {
+      Set<String> shown,
+      Set<String> inUse,
+      Map<String, Map<String, String>> published,
+      List<NodeView> views) {
     List<String> inFiles = files.stream().map(MachineClass::name).toList();
     Set<String> known = new TreeSet<>(inUse);
     known.addAll(inFiles);
@@ -128,24 +198,30 @@ public final class FleetReader {
                   Spelling.fix(only.get(), known)));
     }
     warn(
+        faults,
         "you may not read ConfigMaps in the namespace "
             + Delegate.NAMESPACE
             + ", so nodes are not compared with the published class",
         refused);
+    Set<String> unpublished = new TreeSet<>();
+    views.forEach(
+        node -> unpublished.add(node.labels().getOrDefault(MachineClass.CLASS_LABEL, "")));
+    unpublished.removeIf(
+        name -> !shown.contains(name) || published.containsKey(name) || refused.contains(name));
     warn(
-        "a class that is neither published nor given with -c cannot be compared with its nodes",
-        shown.stream()
-            .filter(name -> !published.containsKey(name) && !refused.contains(name))
-            .filter(name -> !inFiles.contains(name))
-            .toList());
+        faults,
+        "Nodes have a class that is not published, so they cannot be compared with it",
+        unpublished);
+
     warn(
+        warnings,
         "no Node was found for",
         only.map(List::of).orElse(inFiles).stream().filter(name -> !inUse.contains(name)).toList());
   }
 
-  private void warn(String what, Collection<String> classNames) {
+  private static void warn(List<String> into, String what, Collection<String> classNames) {
     if (!classNames.isEmpty()) {
-      warnings.add(what + ": " + Wording.some(classNames, MOST_NAMED));
+      into.add(what + ": " + Wording.some(classNames, MOST_NAMED));
     }
   }
 
@@ -160,7 +236,7 @@ public final class FleetReader {
       return Optional.of(changes.isEmpty() ? List.of() : PodImpact.misplaced(cluster, changes));
     } catch (KubernetesClientException failure) {
       requireForbidden(failure);
-      warnings.add("you may not list the pods of all namespaces, so misplaced pods are not shown");
+      faults.add("you may not list the pods of all namespaces, so misplaced pods are not shown");
       return Optional.empty();
     }
   }

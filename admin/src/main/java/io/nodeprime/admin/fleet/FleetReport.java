@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** All that {@code nodes} has found. */
 public final class FleetReport {
@@ -18,17 +19,27 @@ public final class FleetReport {
   private final List<ClassGroup> groups;
   private final boolean hasSeenPods;
   private final Map<String, List<PodImpact>> misplacedByNode;
+  private final List<OpenWaiver> waivers;
   private final List<String> warnings;
+  private final List<String> faults;
   private final Optional<Version> newestAgent;
 
-  /** {@code misplaced} is empty, rather than an empty list, if the pods were not looked at. */
+  /**
+   * @param misplaced empty, rather than an empty list, if the pods were not looked at
+   * @param faults the warnings that fail {@code --check}: what could not be seen, and what is wrong
+   *     with the grant
+   */
   FleetReport(
       List<FleetNode> nodes,
       Catalogue catalogue,
       Optional<List<PodImpact>> misplaced,
-      List<String> warnings) {
+      List<OpenWaiver> waivers,
+      List<String> warnings,
+      List<String> faults) {
     this.nodes = nodes;
-    this.warnings = List.copyOf(warnings);
+    this.waivers = waivers;
+    this.faults = List.copyOf(faults);
+    this.warnings = Stream.concat(faults.stream(), warnings.stream()).toList();
     hasSeenPods = misplaced.isPresent();
     misplacedByNode =
         misplaced.orElse(List.of()).stream()
@@ -52,7 +63,10 @@ public final class FleetReport {
         name, members, name.flatMap(catalogue::rolloutOf), ReleaseTimes.of(members), pods);
   }
 
-  /** What could not be read, and other reasons why the report may be incomplete. */
+  /**
+   * What is wrong with the grant, what could not be read, and other reasons why the report may be
+   * incomplete.
+   */
   public List<String> warnings() {
     return warnings;
   }
@@ -67,9 +81,16 @@ public final class FleetReport {
               + " not Released: "
               + statesInWords(faulty));
     }
+    if (!faults.isEmpty()) {
+      return Optional.of("the check fails: " + faults.get(0));
+    }
     return nodes.stream().anyMatch(node -> node.state() == NodeState.RELEASED)
         ? Optional.empty()
         : Optional.of("there is no node of a class to check");
+  }
+
+  List<OpenWaiver> waivers() {
+    return waivers;
   }
 
   List<FleetNode> nodes() {

@@ -4,6 +4,7 @@ import io.nodeprime.admin.fleet.FleetReport.ClassGroup;
 import io.nodeprime.problem.Wording;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A report on one screen. While it is too long, classes lose detail, the healthiest first. Then
@@ -21,17 +22,32 @@ public final class FleetText {
   /** For the lines that say what is left out. */
   private static final int FOOTER_ROWS = 3;
 
+  private static final int MOST_WAIVERS = 6;
+
   private final FleetReport report;
+
+  /** The count of nodes, and the open waivers. */
+  private final List<String> head = new ArrayList<>();
+
   private final List<ClassText> classes;
   private final List<List<String>> blocks = new ArrayList<>();
   private boolean isCut;
 
   public static List<String> of(FleetReport report) {
-    return report.nodes().isEmpty() ? List.of("no nodes") : new FleetText(report).lines();
+    return new FleetText(report).lines();
   }
 
   private FleetText(FleetReport report) {
     this.report = report;
+    head.add(report.nodes().isEmpty() ? "no nodes" : count(report.nodes()));
+    List<OpenWaiver> waivers = report.waivers();
+    waivers.stream()
+        .limit(MOST_WAIVERS)
+        .forEach(each -> head.add(Wording.printable("waiver for " + each, 2 * COLUMNS)));
+    if (waivers.size() > MOST_WAIVERS) {
+      head.add("and " + Wording.count(waivers.size() - MOST_WAIVERS, "more waiver"));
+      isCut = true;
+    }
     classes = report.groups().stream().map(group -> new ClassText(group, report)).toList();
     classes.forEach(each -> blocks.add(each.lines(DETAILS.get(0))));
   }
@@ -50,7 +66,7 @@ public final class FleetText {
       blocks.remove(blocks.size() - 1);
     }
 
-    List<String> lines = new ArrayList<>(List.of(count(report.nodes())));
+    List<String> lines = new ArrayList<>(head);
     blocks.forEach(lines::addAll);
     List<ClassGroup> rest = report.groups().subList(blocks.size(), classes.size());
     if (!rest.isEmpty()) {
@@ -68,9 +84,8 @@ public final class FleetText {
 
   /** A long line is left for the terminal to wrap, so that a command in it can be copied. */
   private boolean isTooLong() {
-    int room = ROWS - 1 - FOOTER_ROWS;
-    return blocks.stream()
-            .flatMap(List::stream)
+    int room = ROWS - FOOTER_ROWS;
+    return Stream.concat(head.stream(), blocks.stream().flatMap(List::stream))
             .limit(room + 1L)
             .mapToInt(line -> 1 + Math.max(line.length() - 1, 0) / COLUMNS)
             .sum()

@@ -24,14 +24,14 @@ import java.util.Set;
  * @param annotations their keys
  * @param owners the keys that differ too, but that the pool's owner decides
  */
-record MissingKeys(
+public record MissingKeys(
     List<NodeTaint> taints, List<String> labels, List<String> annotations, List<String> owners) {
   static final MissingKeys NOTHING = new MissingKeys(List.of(), List.of(), List.of(), List.of());
 
   private static final int MOST_NAMED = 5;
   private static final int LONGEST_KEY = 317;
 
-  static MissingKeys of(Expectation expected, NodeView node) {
+  public static MissingKeys of(Expectation expected, NodeView node) {
     PublishedClass wanted = expected.content();
     Set<Entry> present = node.entries().keySet();
     Set<Entry> recorded = Ownership.recordedOn(node);

@@ -1,12 +1,17 @@
 package io.nodeprime.admin.manifests;
 
+import io.nodeprime.model.Delegate;
+import java.util.List;
+
 /**
  * Which admission policy limits each of the roles that nodes get. A role's binding has the role's
  * name.
  */
 public final class Grants {
-  /** The role that lets nodes act as the delegate. */
-  public static final String IMPERSONATE = "nodeprime-impersonate";
+  private static final String IMPERSONATE = "nodeprime-impersonate";
+
+  /** The cluster roles that every class needs. */
+  public static final List<String> SHARED = List.of(Delegate.POLICY, IMPERSONATE);
 
   private Grants() {}
 

@@ -42,6 +42,40 @@ class DiagnosisTest {
   }
 
   @Test
+  void noStateHidesAReleaseByHand() {
+    TestNode node = fleet.released("a", gpu);
+    set(node, NodeCondition.READY, "True", "ReleasedByOther", "someone else removed it");
+    TestNode unanswered = fleet.waiting("b", gpu, "file /x: it does not exist");
+    unanswered.taints.remove(Startup.DEFAULT_TAINT);
+
+    node.labels.remove("team");
+    unanswered.labels.remove("team");
+
+    assertThat(fleet.verdict(node))
+        .startsWith("Drifted: it lacks")
+        .endsWith("someone else removed it");
+    assertThat(fleet.verdict(unanswered))
+        .startsWith("Drifted")
+        .contains("the startup taint is gone");
+    node.taints.add(Startup.UNHEALTHY_TAINT);
+    assertThat(fleet.verdict(node)).startsWith("Unhealthy").endsWith("someone else removed it");
+  }
+
+  @Test
+  void aNodeThatAPublishHasClosedIsNotReleased() {
+    TestNode node = fleet.released("a", gpu);
+
+    node.taints.add(Startup.CHANGING_TAINT);
+
+    assertThat(fleet.verdict(node))
+        .startsWith("Waiting: a publish has closed it")
+        .contains("run publish again");
+    assertThat(fleet.report().failure()).isPresent();
+    node.labels.remove("team");
+    assertThat(fleet.verdict(node)).startsWith("Drifted").contains("a publish has closed it");
+  }
+
+  @Test
   void anAgentThatIsUpBeforeItsKubeletIsNotSilent() {
     TestNode node = fleet.waiting("a", gpu, "x: the kubelet has not reported from this boot yet");
     note(node, RECORD.and("boot", "boot-2").and("formerBoot", "boot-1"));

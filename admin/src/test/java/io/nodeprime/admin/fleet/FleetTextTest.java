@@ -142,7 +142,8 @@ class FleetTextTest {
             "timeToRelease:{nodes:1,medianSeconds:30,p95Seconds:30},dominantGate:driver,",
             "gates:[{name:driver,nodes:1,medianSeconds:29.5,p95Seconds:29.5,lastOn:1}]",
             "nodes:[{name:n,class:gpu,state:Released,cause:,revision:")
-        .endsWith("annotations:[]},misplacedPods:null}],warnings:[]}");
+        .endsWith(
+            "annotations:[]},misplacedPods:null,releasedOnWaiver:false}],waivers:[],warnings:[]}");
   }
 
   private static Value.Mapping timed(int release, Map<String, Integer> gates) {

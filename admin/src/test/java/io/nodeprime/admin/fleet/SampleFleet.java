@@ -29,6 +29,7 @@ final class SampleFleet {
           .and("agent", "0.2.0");
 
   final Map<String, Map<String, String>> configMaps = new HashMap<>();
+
   private final List<MachineClass> files = new ArrayList<>();
   private final List<TestNode> nodes = new ArrayList<>();
 
@@ -102,7 +103,9 @@ final class SampleFleet {
         views.stream().map(view -> Diagnosis.of(view, matcher.match(view), catalogue)).toList(),
         catalogue,
         Optional.empty(),
-        catalogue.warnings());
+        List.of(),
+        catalogue.warnings(),
+        catalogue.damage());
   }
 
   FleetNode judged(TestNode node) {

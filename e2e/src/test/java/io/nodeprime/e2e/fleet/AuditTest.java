@@ -131,7 +131,8 @@ class AuditTest {
 
     grant(plane, "list", "pods");
     grant(plane, "get", "configmaps");
-    Outcome whole = Wait.patiently().until(reader::run, run -> !run.err().contains("may not"));
+    Outcome whole =
+        Wait.patiently().until(reader::run, run -> !run.err().contains("may not read ConfigMaps"));
     assertThat(whole.ok()).contains("default/logs on bare");
   }
 
@@ -156,7 +157,8 @@ class AuditTest {
                 assertThat(reader.verdicts().get("serving"))
                     .startsWith("Released: adopted")
                     .doesNotContain("kubectl label"));
-    assertThat(reader.run("--check").err()).isEmpty();
+    assertThat(new NodesCall(plane.adminKubeconfig(), reader.arguments()).run("--check").err())
+        .isEmpty();
     assertThat(serving.taints()).contains("db=:NoExecute").doesNotContain(TestMachine.STARTUP);
   }
 

@@ -27,10 +27,14 @@ class FailClosedGrantTest {
   /** By the policy that limits each, as the spec of a SubjectAccessReview. */
   private static final Map<String, String> RIGHTS =
       Map.of(
-          "nodeprime-delegate", OF_DELEGATE.formatted("verb: patch, resource: nodes"),
+          "nodeprime-delegate",
+          OF_DELEGATE.formatted("verb: patch, resource: nodes"),
           "nodeprime-node",
-              OF_NODES.formatted("verb: impersonate, resource: users, name: 'nodeprime:delegate'"),
-          "nodeprime-class-gpu", USE_CLASS.formatted("gpu"));
+          OF_NODES.formatted("verb: impersonate, resource: users, name: 'nodeprime:delegate'"),
+          "nodeprime-brake",
+          OF_NODES.formatted("verb: create, resource: configmaps, namespace: nodeprime-brake"),
+          "nodeprime-class-gpu",
+          USE_CLASS.formatted("gpu"));
 
   private final ControlPlane plane = ControlPlane.start();
   private final Fleet fleet = new Fleet(plane, "gpu");

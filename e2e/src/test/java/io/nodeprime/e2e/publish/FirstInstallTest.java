@@ -129,14 +129,24 @@ class FirstInstallTest {
 
       String said =
           Outcome.of(
-                  Nodeprime.command("publish", "-c", changed, "--yes"),
+                  Nodeprime.command("publish", "-c", changed, "--yes", "--pause", "0s"),
                   "",
                   Map.of("KUBECONFIG", scratch.resolve("absent") + ":" + login))
               .ok();
 
       assertThat(said.contains("would outlive its policy")).isEqualTo(byManifests);
       assertThat(fleet.having("a=b:NoExecute")).hasSize(2);
-      Nodeprime.call("publish", "--kubeconfig", login, "--undo", "--class", "gpu", "--yes").ok();
+      Nodeprime.call(
+              "publish",
+              "--kubeconfig",
+              login,
+              "--undo",
+              "--class",
+              "gpu",
+              "--yes",
+              "--pause",
+              "0s")
+          .ok();
       assertThat(fleet.having("a=b:NoExecute")).isEmpty();
       Outcome other =
           Nodeprime.call(

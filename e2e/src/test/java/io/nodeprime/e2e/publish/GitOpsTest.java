@@ -85,8 +85,13 @@ class GitOpsTest {
       apply(plane);
       Set<String> pruned = new TreeSet<>(before);
       pruned.removeAll(objects(plane));
-      assertThat(pruned).hasSize(5).allMatch(name -> name.endsWith("batch"));
-      pruned.forEach(name -> plane.kubectl("", "delete", "-n", "nodeprime", name).ok());
+      assertThat(pruned).hasSize(7).allMatch(name -> name.endsWith("batch"));
+      for (String name : pruned) {
+        plane
+            .kubectl(
+                "", "delete", "-n", name.startsWith("role") ? "nodeprime-brake" : "nodeprime", name)
+            .ok();
+      }
 
       try (TestMachine machine = gpuMachine(plane, "after-pruning")) {
         assertThat(TestMachine.taints(machine.awaitReleased())).contains(GPU_TAINT);

@@ -88,11 +88,6 @@
       <artifactId>kubernetes-model-core</artifactId>
       <version>${fabric8.version}</version>
     </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-model-policy</artifactId>
-      <version>${fabric8.version}</version>
-    </dependency>
     <!-- The typed client loads all five of these, whatever it is asked for. -->
     <dependency>
       <groupId>io.fabric8</groupId>

@@ -9,12 +9,26 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [apps], resources: [daemonsets], verbs: [list]}
+  # To try gates, and to compare the class with its NodePool. What cannot be seen needs --yes.
+  - {apiGroups: [storage.k8s.io], resources: [csinodes], verbs: [list]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list]}
+  - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list]}
+  # Only for a change that evicts, in a cluster with PodDisruptionBudgets. Neither right can be
+  # confined to one pool. Without them, such a change stops before it touches a node.
+  - {apiGroups: [""], resources: [nodes], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   # To see that nothing is missing.
-  - {apiGroups: [""], resources: [namespaces], resourceNames: [nodeprime], verbs: [get]}
+  - {apiGroups: [""], resources: [namespaces], resourceNames: [nodeprime, nodeprime-brake], verbs: [get]}
   - apiGroups: [admissionregistration.k8s.io, rbac.authorization.k8s.io, flowcontrol.apiserver.k8s.io]
     resources: ["*"]
     resourceNames:
-      [nodeprime, nodeprime-delegate, nodeprime-impersonate, nodeprime-node, nodeprime-read-classes, nodeprime-class-gpu]
+      - nodeprime
+      - nodeprime-brake
+      - nodeprime-delegate
+      - nodeprime-impersonate
+      - nodeprime-node
+      - nodeprime-read-classes
+      - nodeprime-class-gpu
     verbs: [get]
   # The class's own policies.
   - apiGroups: [admissionregistration.k8s.io]

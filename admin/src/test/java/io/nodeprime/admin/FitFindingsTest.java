@@ -212,6 +212,21 @@ class FitFindingsTest {
     assertThat(inferred.at("/notes/0").asText()).contains("kubectl get nodes,pods");
   }
 
+  @Test
+  void aRunningPodThatSelectsALostLabelGoesAtItsKubeletsNextStart() {
+    String running =
+        """
+        {kind: Pod, metadata: {name: train}, spec: {nodeName: n1, nodeSelector: {team: ml}}, status: {phase: Running}}
+        ---
+        {kind: Node, metadata: {name: n1, labels: {nodeprime.io/class: p}}}
+        """;
+
+    JsonNode report = change(pool("p", "labels: {team: ml}"), pool("p", ""), running);
+
+    assertThat(listed(report, "evicted")).containsExactly("train");
+    assertThat(report.at("/evicted/0/message").asText()).contains("kubelet's next start");
+  }
+
   private JsonNode change(String before, String after, String manifests) {
     return desk.report(after, manifests, "--against", desk.write("old.yaml", before));
   }

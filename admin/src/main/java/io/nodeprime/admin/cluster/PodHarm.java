@@ -79,7 +79,7 @@ public record PodHarm(
 
     private final Map<String, NodeChange> changes;
     private final Map<String, Home> homes = new HashMap<>();
-    private final Map<PodSpec, Optional<String>> answers = new IdentityHashMap<>();
+    private final IdentityHashMap<PodSpec, Optional<String>> answers = new IdentityHashMap<>();
 
     Homes(List<NodeView> nodes, Map<String, NodeChange> changes) {
       this.changes = changes;

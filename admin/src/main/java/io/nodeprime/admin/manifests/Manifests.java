@@ -179,9 +179,7 @@ public record Manifests(Templates templates, List<Rollout> classes) {
   private static Map<String, String> allowances(Rollout rollout) {
     List<PublishedClass> revisions = rollout.inForce().stream().map(Revision::read).toList();
     List<Taint> startup = new ArrayList<>(List.of(Startup.DEFAULT_TAINT));
-    for (Revision each : rollout.inForce()) {
-      each.machinePart().ifPresent(part -> startup.addAll(part.startupTaints()));
-    }
+    startup.addAll(rollout.startupTaints());
     Map<String, String> lists = new LinkedHashMap<>();
     lists.put("taints", list(inAny(revisions, PublishedClass::taints)));
     lists.put("anyValueSlots", list(inAny(revisions, one -> one.perInstance(Kind.TAINT))));

@@ -215,7 +215,7 @@ public final class Unpublisher {
   }
 
   private void deleteWaiversAndPlaces(String className) {
-    for (String namespace : List.of(Delegate.NAMESPACE, "nodeprime-brake")) {
+    for (String namespace : List.of(Delegate.NAMESPACE, Delegate.BRAKE)) {
       client
           .configMaps()
           .inNamespace(namespace)

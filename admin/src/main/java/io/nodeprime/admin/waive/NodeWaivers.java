@@ -2,11 +2,13 @@ package io.nodeprime.admin.waive;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.nodeprime.admin.cluster.ClusterReader;
+import io.nodeprime.admin.cluster.GateObjects;
 import io.nodeprime.admin.cluster.NodeWriter;
 import io.nodeprime.admin.cluster.ServerClock;
 import io.nodeprime.admin.fleet.AgentStatus;
 import io.nodeprime.admin.fleet.Catalogue.Expectation;
 import io.nodeprime.admin.fleet.OpenWaiver;
+import io.nodeprime.agent.sidecar.gate.Trial;
 import io.nodeprime.model.Check;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.MachineClass;
@@ -198,12 +200,11 @@ public final class NodeWaivers {
   }
 
   /** Why a gate that reads the cluster may fail, as far as the Node shows. */
-  private static Optional<String> failure(Check check, NodeView node) {
-    if (check instanceof Check.Condition wanted) {
-      return node.hasCondition(wanted.type(), wanted.status())
-          ? Optional.empty()
-          : Optional.of("the Node lacks that condition");
+  private Optional<String> failure(Check check, NodeView node) {
+    if (Trial.needsOnlyTheNode(check)) {
+      return Trial.failure(check, node, new GateObjects(cluster));
     }
+
     AgentStatus agent = new AgentStatus(node);
     if (!agent.isOfThisBoot()) {
       return Optional.of("no agent has seen it pass");

@@ -214,6 +214,18 @@ public final class ControlPlane implements AutoCloseable {
             .formatted(base64(identity.certificatePem()), base64(identity.keyPem())));
   }
 
+  /**
+   * Applies a ClusterRole and a Role in the namespace nodeprime, both of this name, and returns the
+   * kubeconfig of a user who has them.
+   */
+  public Path userWith(String role, String yaml) {
+    apply(yaml);
+    String user = "--user=" + role;
+    kubectl("", "create", "clusterrolebinding", role, "--clusterrole=" + role, user).ok();
+    kubectl("", "create", "rolebinding", role, "-n", "nodeprime", "--role=" + role, user).ok();
+    return scratch.write(role + ".conf", kubeconfig(url(), pki.client(role, "people")));
+  }
+
   /** A kubeconfig whose user is this YAML flow mapping. */
   public String kubeconfig(String server, String user) {
     return """

@@ -101,30 +101,11 @@ class FirstInstallTest {
         fleet.publish(SPEC).ok();
       }
       fleet.boot(2, SPEC);
-      plane.apply(Files.readString(Tools.CHECKOUT.resolve("examples/publisher-role.yaml")));
-      plane
-          .kubectl(
-              "",
-              "create",
-              "clusterrolebinding",
-              "ci",
-              "--clusterrole=nodeprime-publisher",
-              "--user=ci")
-          .ok();
-      plane
-          .kubectl(
-              "",
-              "create",
-              "rolebinding",
-              "ci",
-              "-n",
-              "nodeprime",
-              "--role=nodeprime-publisher",
-              "--user=ci")
-          .ok();
       Path login =
-          scratch.write(
-              "config", plane.kubeconfig(plane.url(), plane.pki().client("ci", "pipelines")));
+          plane.userWith(
+              "nodeprime-publisher",
+              Files.readString(Tools.CHECKOUT.resolve("examples/publisher-role.yaml")));
+
       Path changed = fleet.file(SPEC.replace("NoSchedule", "NoExecute"));
 
       String said =

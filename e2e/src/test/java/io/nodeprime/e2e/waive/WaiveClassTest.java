@@ -15,7 +15,6 @@ import io.nodeprime.e2e.harness.Fleet;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Outcome;
 import io.nodeprime.e2e.harness.Patches;
-import io.nodeprime.e2e.harness.Scratch;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Tools;
 import io.nodeprime.e2e.harness.Wait;
@@ -108,34 +107,13 @@ class WaiveClassTest {
   @Test
   void theExampleRoleIsEnough() throws IOException {
     ControlPlane plane = ControlPlane.shared();
-    try (Fleet fleet = new Fleet(plane, "on-call");
-        Scratch scratch = new Scratch()) {
+    try (Fleet fleet = new Fleet(plane, "on-call")) {
       TestMachine.publish(plane, TestMachine.classYaml("on-call", GATES));
       fleet.register(GATES);
-      plane.apply(Files.readString(Tools.CHECKOUT.resolve("examples/waiver-role.yaml")));
-      plane
-          .kubectl(
-              "",
-              "create",
-              "clusterrolebinding",
-              "on-call",
-              "--clusterrole=nodeprime-waiver",
-              "--user=on-call")
-          .ok();
-      plane
-          .kubectl(
-              "",
-              "create",
-              "rolebinding",
-              "on-call",
-              "-n",
-              "nodeprime",
-              "--role=nodeprime-waiver",
-              "--user=on-call")
-          .ok();
       Path login =
-          scratch.write(
-              "config", plane.kubeconfig(plane.url(), plane.pki().client("on-call", "people")));
+          plane.userWith(
+              "nodeprime-waiver",
+              Files.readString(Tools.CHECKOUT.resolve("examples/waiver-role.yaml")));
 
       Wait.patiently()
           .until(

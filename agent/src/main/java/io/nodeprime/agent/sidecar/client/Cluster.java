@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Everything that the agent reads and writes. No request is wider than one node and its class. */
 public final class Cluster implements AutoCloseable {
@@ -177,7 +176,7 @@ public final class Cluster implements AutoCloseable {
   /** Follows this node's ResourceSlices, in the newest version served. The caller closes it. */
   public Watcher<SliceView> followSlices(boolean waiting) {
     List<String> paths =
-        Stream.of("v1", "v1beta2", "v1beta1")
+        SliceView.VERSIONS.stream()
             .map(version -> "/apis/resource.k8s.io/" + version + "/resourceslices")
             .toList();
     return followOurs(paths, SliceView.FIELDS, SliceView::of, waiting);

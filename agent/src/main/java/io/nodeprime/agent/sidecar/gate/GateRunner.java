@@ -7,10 +7,6 @@ import io.nodeprime.agent.sidecar.gate.HostProbes.ExecProbe;
 import io.nodeprime.agent.sidecar.gate.HostProbes.FileProbe;
 import io.nodeprime.agent.sidecar.gate.HostProbes.HttpProbe;
 import io.nodeprime.agent.sidecar.gate.HostProbes.SystemdUnitProbe;
-import io.nodeprime.agent.sidecar.gate.NodeProbes.ConditionProbe;
-import io.nodeprime.agent.sidecar.gate.NodeProbes.LabelProbe;
-import io.nodeprime.agent.sidecar.gate.NodeProbes.ResourceProbe;
-import io.nodeprime.agent.sidecar.gate.NodeProbes.TaintGoneProbe;
 import io.nodeprime.agent.sidecar.gate.Poller.Pauses;
 import io.nodeprime.agent.sidecar.gate.RequestProbes.ApiServerProbe;
 import io.nodeprime.agent.sidecar.gate.RequestProbes.CsiDriverProbe;
@@ -152,15 +148,7 @@ public final class GateRunner implements AutoCloseable {
   private Probe probe(Gate gate) {
     Check check = gate.check();
     Duration limit = gate.checkTimeout();
-    if (check instanceof Check.Condition condition) {
-      return new ConditionProbe(condition);
-    } else if (check instanceof Check.Resource resource) {
-      return new ResourceProbe(resource);
-    } else if (check instanceof Check.Label label) {
-      return new LabelProbe(label);
-    } else if (check instanceof Check.TaintGone taint) {
-      return new TaintGoneProbe(taint);
-    } else if (check instanceof Check.DaemonSet daemonSet) {
+    if (check instanceof Check.DaemonSet daemonSet) {
       pods = pods == null ? cluster.followPods(waiting) : pods;
       return new DaemonSetProbe(daemonSet, pods.cache(), boot);
     } else if (check instanceof Check.DraDriver driver) {
@@ -178,7 +166,7 @@ public final class GateRunner implements AutoCloseable {
     } else if (check instanceof Check.Http http) {
       return poll(gate, new HttpProbe(http, limit));
     }
-    throw new IllegalStateException("no probe for " + check.title());
+    return NodeProbes.of(check).orElseThrow();
   }
 
   private Poller poll(Gate gate, Probe.Slow check) {

@@ -23,6 +23,11 @@ public final class Trial {
 
   private Trial() {}
 
+  /** Whether the check reads nothing but the Node. */
+  public static boolean needsOnlyTheNode(Check check) {
+    return NodeProbes.of(check).isPresent();
+  }
+
   /** Why the check does not pass on this Node, if it does not. */
   public static Optional<String> failure(Check check, NodeView node, Objects objects) {
     CheckResult result;

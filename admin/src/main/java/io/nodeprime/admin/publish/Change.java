@@ -3,6 +3,7 @@ package io.nodeprime.admin.publish;
 import io.nodeprime.document.Json;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.Gate;
+import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.PublishedClass;
@@ -105,6 +106,9 @@ record Change(PublishedClass from, PublishedClass to) {
     extras
         .owner()
         .ifPresent(owner -> entries.put("owner", "owner " + Json.compact(owner.fields())));
+    if (extras.maxUnhealthy() != MachineClass.DEFAULT_MAX_UNHEALTHY) {
+      entries.put("maxUnhealthy", "maxUnhealthy " + extras.maxUnhealthy());
+    }
     for (Gate gate : published.gates().orElse(List.of())) {
       entries.put("gate " + gate.check(), "gate " + Json.compact(PublishedGates.fields(gate)));
     }

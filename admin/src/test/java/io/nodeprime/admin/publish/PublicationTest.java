@@ -44,6 +44,19 @@ class PublicationTest {
   }
 
   @Test
+  void theBrakeAndAnExemptGateShowAmongTheDifferences() throws IOException {
+    String gate = "startup: {gates: [{csiDriver: d%s}]}";
+    Rollout live = Rollout.of(Revision.of(spec(gate.formatted(""))));
+
+    Publication plan =
+        publishing(spec("maxUnhealthy: 9\n" + gate.formatted(", waivable: false")), live);
+
+    assertThat(plan.change().differences())
+        .contains("+ maxUnhealthy 9")
+        .anyMatch(line -> line.startsWith("+ gate") && line.contains("\"waivable\":false"));
+  }
+
+  @Test
   void theSameChangeGoesOnWhereItWas() throws IOException {
     assertThat(publishing(NEW, HALF).start()).isEqualTo(HALF);
     assertThat(publishing(NEW, HALF.finished()).isPending()).isFalse();

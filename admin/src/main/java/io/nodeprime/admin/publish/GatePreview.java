@@ -2,6 +2,7 @@ package io.nodeprime.admin.publish;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodeprime.admin.cluster.GateObjects;
+import io.nodeprime.admin.fleet.AgentStatus;
 import io.nodeprime.agent.sidecar.gate.Trial;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Check;
@@ -9,7 +10,6 @@ import io.nodeprime.model.Gate;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Startup.OnTimeout;
 import io.nodeprime.model.node.AppliedAnnotation;
-import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Spelling;
 import io.nodeprime.problem.Wording;
@@ -44,8 +44,7 @@ record GatePreview(
   /** The name of a gate that reads the cluster, as an agent reports it. */
   private static final Pattern GATE_NAME =
       Pattern.compile(
-          "(?!label karpenter.sh/registered)((?:daemonSet|resource|draDriver|csiDriver|condition|label|taintGone) [!-~]+?)(?: #\\d+)?(?:: .*)?",
-          Pattern.DOTALL);
+          "(?!label karpenter.sh/registered)((?:daemonSet|resource|draDriver|csiDriver|condition|label|taintGone) [!-~]+?)(?: #\\d+)?");
 
   /**
    * Tries each gate that is new, is stricter or waits for a label that changes. One that most
@@ -190,12 +189,11 @@ record GatePreview(
               .map(gate -> gate.check().title())
               .toList();
     }
-    String said = node.condition(NodeCondition.READY).map(NodeCondition::message).orElse("");
-    return unpublished(Stream.of(said.split(Pattern.quote(NodeCondition.SEPARATOR), -1)));
+    return unpublished(new AgentStatus(node).failingGates().stream());
   }
 
-  /** The gates that these texts start with, and that the published ones would push out. */
-  private List<String> unpublished(Stream<String> texts) {
+  /** Those of these gates that the published ones would push out. */
+  private List<String> unpublished(Stream<String> names) {
     if (to.isEmpty()) {
       return List.of();
     }
@@ -203,7 +201,7 @@ record GatePreview(
         Stream.concat(to.get().stream(), Stream.of(Gate.READY))
             .map(gate -> gate.check().title())
             .toList();
-    return texts
+    return names
         .map(GATE_NAME::matcher)
         .filter(Matcher::matches)
         .map(name -> Wording.printable(name.group(1), 200))

@@ -122,7 +122,10 @@ class ArchitectureTest {
             .filter(type -> type.isRecord() && type.isAssignableTo(Check.class))
             .map(JavaClass::getName)
             .toList();
-    assertThat(PRODUCT.get(GateRunner.class).getInstanceofChecks())
+    assertThat(
+            Stream.of("GateRunner", "NodeProbes")
+                .map(name -> PRODUCT.get(GateRunner.class.getPackageName() + "." + name))
+                .flatMap(type -> type.getInstanceofChecks().stream()))
         .map(check -> check.getRawType().getName())
         .hasSameElementsAs(kinds);
   }

@@ -2,6 +2,7 @@ package io.nodeprime.admin.cluster;
 
 import io.nodeprime.admin.scheduling.LabelSelector;
 import io.nodeprime.document.Value;
+import java.util.List;
 
 /**
  * A PodDisruptionBudget. Whether it has room is for the Eviction API to say.
@@ -17,7 +18,12 @@ public record Budget(String namespace, String name, LabelSelector selector, long
         budget.number("status", "disruptionsAllowed").orElse(0L));
   }
 
-  public boolean covers(LivePod pod) {
+  /** Those of these that cover this pod. */
+  public static List<Budget> over(LivePod pod, List<Budget> budgets) {
+    return budgets.stream().filter(each -> each.covers(pod)).toList();
+  }
+
+  private boolean covers(LivePod pod) {
     return pod.namespace().equals(namespace) && selector.matches(pod.labels());
   }
 

@@ -10,6 +10,7 @@ import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -24,9 +25,12 @@ public record ClusterObjects(KubernetesClient client) {
         .map(this::tree);
   }
 
-  /** The cluster's objects of a kind that has no namespace. */
-  public List<Value> list(String apiVersion, String kind) {
-    return kindOf(Value.object("apiVersion", apiVersion).and("kind", kind))
+  /** The cluster's objects of a kind. The namespace is "" for a kind that has none. */
+  public List<Value> list(String apiVersion, String kind, String namespace) {
+    return kindOf(
+            Value.object("apiVersion", apiVersion)
+                .and("kind", kind)
+                .and("metadata", Map.of("namespace", namespace)))
         .list()
         .getItems()
         .stream()

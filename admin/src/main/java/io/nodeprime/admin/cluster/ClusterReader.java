@@ -2,6 +2,7 @@ package io.nodeprime.admin.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodeprime.admin.scheduling.PodRules;
 import io.nodeprime.admin.scheduling.PodSpec;
 import io.nodeprime.document.JsonStream;
 import io.nodeprime.document.Value;
@@ -59,7 +60,7 @@ public final class ClusterReader {
           "status/conditions");
 
   /** What makes a {@link PodSpec}. Pods that are alike in this share one. */
-  private record SpecKey(Value rules, boolean daemon) {
+  private record SpecKey(Value rules, boolean daemon, List<PodRules> volumes) {
     PodSpec read() {
       return PodSpec.running(rules, daemon);
     }
@@ -70,6 +71,8 @@ public final class ClusterReader {
 
   /** The pod specs of DaemonSets, by their UID. */
   private @Nullable Map<String, Value> daemonTemplates;
+
+  private @Nullable Map<String, PodRules> volumes;
 
   public ClusterReader(KubernetesClient client) {
     this.client = client;
@@ -94,10 +97,13 @@ public final class ClusterReader {
 
   /** Goes through all pods, pending ones too, and keeps what {@code pick} makes of them. */
   public <T> List<T> pods(Function<LivePod, Optional<T>> pick) {
-    return pods("", POD_FIELDS, pod -> live(pod).flatMap(pick));
+    return pods(
+        "",
+        plus(POD_FIELDS, "spec/topologySpreadConstraints", "spec/volumes/persistentVolumeClaim"),
+        pod -> live(pod).flatMap(pick));
   }
 
-  /** The same for the pods of these nodes. */
+  /** The same for the pods of these nodes, without what only their replacements would need. */
   public <T> List<T> podsOn(Set<String> nodes, Function<LivePod, Optional<T>> pick) {
     return podsOn(nodes, POD_FIELDS, pick);
   }
@@ -122,8 +128,9 @@ public final class ClusterReader {
   }
 
   private <T> List<T> pods(String where, List<String> fields, Function<Value, Optional<T>> pick) {
-    // A rollout may last for hours, and a DaemonSet may be edited meanwhile.
+    // A rollout may last for hours, and these may change meanwhile.
     daemonTemplates = null;
+    volumes = null;
     return list("/api/v1/pods", query("fieldSelector", UNFINISHED + where), fields, pick);
   }
 
@@ -168,19 +175,64 @@ public final class ClusterReader {
     Value rules =
         Value.object("tolerations", pod.at("spec", "tolerations"))
             .and("nodeSelector", selecting.at("nodeSelector"))
-            .and("affinity", selecting.at("affinity"));
-    PodSpec spec = specs.computeIfAbsent(new SpecKey(rules, daemonSet.isPresent()), SpecKey::read);
-    return Optional.of(LivePod.of(pod, spec));
+            .and("affinity", selecting.at("affinity"))
+            .and("topologySpreadConstraints", pod.at("spec", "topologySpreadConstraints"));
+    List<PodRules> bound =
+        pod.list("spec", "volumes").stream()
+            .flatMap(volume -> volume.textAt("persistentVolumeClaim", "claimName").stream())
+            .flatMap(
+                claim ->
+                    Stream.ofNullable(volumes().get(metadata.string("namespace") + "/" + claim)))
+            .toList();
+    PodSpec spec =
+        specs.computeIfAbsent(new SpecKey(rules, daemonSet.isPresent(), bound), SpecKey::read);
+    return Optional.of(LivePod.of(pod, spec, bound));
+  }
+
+  /** Each DaemonSet's names, and the rules that choose its nodes. */
+  List<Value> daemonSets() {
+    String spec = "spec/template/spec/";
+    return list(
+        "/apis/apps/v1/daemonsets",
+        List.of(
+            "metadata/uid",
+            "metadata/namespace",
+            "metadata/name",
+            spec + "nodeSelector",
+            spec + "affinity",
+            spec + "tolerations"),
+        Optional::of);
+  }
+
+  /** The node affinity of each bound volume that has one, by its claim's {@code namespace/name}. */
+  private Map<String, PodRules> volumes() {
+    if (volumes == null) {
+      Map<String, PodRules> found = new HashMap<>();
+      Map<Value, PodRules> alike = new HashMap<>();
+      list(
+              "/api/v1/persistentvolumes",
+              List.of("spec/claimRef/namespace", "spec/claimRef/name", "spec/nodeAffinity"),
+              volume ->
+                  Optional.of(volume.at("spec"))
+                      .filter(spec -> spec.has("nodeAffinity", "required"))
+                      .map(
+                          spec ->
+                              Map.entry(
+                                  spec.string("claimRef", "namespace")
+                                      + "/"
+                                      + spec.string("claimRef", "name"),
+                                  alike.computeIfAbsent(
+                                      spec.at("nodeAffinity", "required"), PodRules::ofVolume))))
+          .forEach(entry -> found.put(entry.getKey(), entry.getValue()));
+      volumes = found;
+    }
+    return volumes;
   }
 
   private Map<String, Value> daemonTemplates() {
     if (daemonTemplates == null) {
       Map<String, Value> found = new HashMap<>();
-      list(
-              "/apis/apps/v1/daemonsets",
-              List.of(
-                  "metadata/uid", "spec/template/spec/nodeSelector", "spec/template/spec/affinity"),
-              Optional::of)
+      daemonSets()
           .forEach(
               set -> found.put(set.string("metadata", "uid"), set.at("spec", "template", "spec")));
 

@@ -1,6 +1,8 @@
 package io.nodeprime.admin.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodeprime.admin.scheduling.PodRules;
+import io.nodeprime.admin.scheduling.PodSpec;
 import io.nodeprime.agent.sidecar.gate.Trial;
 import io.nodeprime.agent.sidecar.view.PodView;
 import io.nodeprime.agent.sidecar.view.SliceView;
@@ -13,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,7 @@ public final class GateObjects implements Trial.Objects {
   private final Map<String, Map<String, List<PodView>>> pods = new HashMap<>();
   private @Nullable Map<String, List<SliceView>> slices;
   private @Nullable Map<String, List<List<String>>> drivers;
+  private @Nullable Map<String, PodRules> daemonSets;
 
   public GateObjects(ClusterReader cluster) {
     this.cluster = cluster;
@@ -75,14 +79,20 @@ public final class GateObjects implements Trial.Objects {
     return drivers.getOrDefault(node, List.of()).stream().flatMap(List::stream).toList();
   }
 
-  /** The cluster's DaemonSets, as {@code namespace/name}. */
-  public List<String> daemonSets() {
-    return cluster.list(
-        "/apis/apps/v1/daemonsets",
-        List.of("metadata/namespace", "metadata/name"),
-        set ->
-            Optional.of(
-                set.string("metadata", "namespace") + "/" + set.string("metadata", "name")));
+  /** The rules of each DaemonSet's pods, by {@code namespace/name}. */
+  public Map<String, PodRules> daemonSets() {
+    if (daemonSets == null) {
+      Map<String, PodRules> found = new TreeMap<>();
+      cluster
+          .daemonSets()
+          .forEach(
+              set ->
+                  found.put(
+                      set.string("metadata", "namespace") + "/" + set.string("metadata", "name"),
+                      PodSpec.running(set.at("spec", "template", "spec"), true).rules()));
+      daemonSets = found;
+    }
+    return daemonSets;
   }
 
   private <T> Map<String, List<T>> byNode(

@@ -1,7 +1,11 @@
 package io.nodeprime.admin.cluster;
 
+import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.PodRules;
 import io.nodeprime.admin.scheduling.PodSpec;
+import io.nodeprime.admin.scheduling.Truth;
 import io.nodeprime.document.Value;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -9,7 +13,9 @@ import java.util.Map;
  *
  * @param node "" if it has none yet
  * @param bare no controller would make it again
- * @param spec its scheduling rules, which many pods share
+ * @param spec its scheduling rules, which it shares with all pods that have the same, and the same
+ *     volumes
+ * @param volumes the node affinities of its volumes
  */
 public record LivePod(
     String namespace,
@@ -19,8 +25,9 @@ public record LivePod(
     Map<String, String> labels,
     boolean ready,
     boolean bare,
-    PodSpec spec) {
-  static LivePod of(Value pod, PodSpec spec) {
+    PodSpec spec,
+    List<PodRules> volumes) {
+  static LivePod of(Value pod, PodSpec spec, List<PodRules> volumes) {
     return new LivePod(
         pod.string("metadata", "namespace"),
         pod.string("metadata", "name"),
@@ -32,7 +39,13 @@ public record LivePod(
             .anyMatch(each -> each.string("status").equals("True")),
         pod.list("metadata", "ownerReferences").stream()
             .noneMatch(owner -> owner.string("controller").equals("true")),
-        spec);
+        spec,
+        volumes);
+  }
+
+  /** Whether its volumes can be used on this node. */
+  Truth reachesVolumesFrom(ClassNode node) {
+    return volumes.stream().map(volume -> volume.selects(node)).reduce(Truth.YES, Truth::and);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
+import io.nodeprime.model.Delegate;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
@@ -20,6 +21,12 @@ import java.util.function.Function;
 /** Changes Nodes with the admin's own credential. A Node that has gone needs no change. */
 public record NodeWriter(KubernetesClient client) {
   private static final PatchContext MERGE = PatchContext.of(PatchType.STRATEGIC_MERGE);
+
+  /**
+   * A request that names no change, so that nobody can carry it out. An idle agent writes nothing,
+   * but it withdraws at once any request that it did not make.
+   */
+  private static final String ROLL_CALL = "is-an-agent-running";
 
   /** Makes the patch that suits the Node's present version, and starts again if that changes. */
   public void edit(String name, Function<NodeView, NodePatch> edit) {
@@ -49,6 +56,25 @@ public record NodeWriter(KubernetesClient client) {
           return new NodePatch(
               Map.of(), Map.of(), same ? Optional.empty() : Optional.of(taints), List.of());
         });
+  }
+
+  /** Asks whether a Node's agent runs, or takes the question back if {@code asks} is false. */
+  public void callRoll(String name, boolean asks) {
+    edit(
+        name,
+        node -> {
+          Map<String, Optional<String>> request =
+              Map.of(Delegate.REQUEST, asks ? Optional.of(ROLL_CALL) : Optional.empty());
+          return new NodePatch(
+              Map.of(),
+              asks == isUnanswered(node) ? Map.of() : request,
+              Optional.empty(),
+              List.of());
+        });
+  }
+
+  public static boolean isUnanswered(NodeView node) {
+    return node.annotation(Delegate.REQUEST).equals(ROLL_CALL);
   }
 
   public void deleteConditions(String name, List<String> types) {

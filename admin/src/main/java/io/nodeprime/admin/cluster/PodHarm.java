@@ -51,7 +51,7 @@ public record PodHarm(
     PodSpec spec = pod.spec();
     NodeChange own = changes.get(pod.node());
     Optional<String> lost = homes.lastLost(pod);
-    Truth stranded = lost.map(changes::get).map(change -> change.displaces(spec)).orElse(Truth.NO);
+    Truth stranded = lost.map(node -> homes.displaces(node, pod)).orElse(Truth.NO);
     if (own == null) {
       return lost.map(
           node -> new PodHarm(pod, node, Truth.NO, Optional.empty(), Truth.NO, stranded));
@@ -70,10 +70,11 @@ public record PodHarm(
      * @param passing the Node's taints that come and go, as when it is cordoned or down
      */
     private record Home(NodeChange change, List<NodeTaint> passing) {
-      boolean takes(PodSpec pod) {
-        return passing.stream().noneMatch(pod.rules()::isKeptOffBy)
-            && Scheduler.mayFit(pod, change.after())
-            && change.displaces(pod) == Truth.NO;
+      boolean takes(LivePod pod) {
+        return pod.reachesVolumesFrom(change.after()) != Truth.NO
+            && passing.stream().noneMatch(pod.spec().rules()::isKeptOffBy)
+            && Scheduler.mayFit(pod.spec(), change.after())
+            && change.displaces(pod.spec()) == Truth.NO;
       }
     }
 
@@ -102,23 +103,31 @@ public record PodHarm(
       PodSpec spec = pod.spec();
       if (spec.daemon()) {
         // It belongs to its own node.
-        return Optional.of(pod.node()).filter(node -> displaces(node, spec));
+        return Optional.of(pod.node()).filter(node -> displaces(node, pod) != Truth.NO);
       }
       Home own = homes.get(pod.node());
-      if (own != null && own.takes(spec)) {
+      if (own != null && own.takes(pod)) {
         return Optional.empty();
       }
       return answers.computeIfAbsent(
           spec,
           unused ->
-              homes.values().stream().anyMatch(home -> home.takes(spec))
+              homes.values().stream().anyMatch(home -> home.takes(pod))
                   ? Optional.empty()
-                  : changes.keySet().stream().filter(node -> displaces(node, spec)).findFirst());
+                  : changes.keySet().stream()
+                      .filter(node -> displaces(node, pod) != Truth.NO)
+                      .findFirst());
     }
 
-    private boolean displaces(String node, PodSpec pod) {
+    Truth displaces(String node, LivePod pod) {
       NodeChange change = changes.get(node);
-      return change != null && change.displaces(pod) != Truth.NO;
+      if (change == null || pod.reachesVolumesFrom(change.before()) == Truth.NO) {
+        return Truth.NO;
+      }
+      return pod.reachesVolumesFrom(change.after()) == Truth.NO
+              && Scheduler.mayFit(pod.spec(), change.before())
+          ? Truth.YES
+          : change.displaces(pod.spec());
     }
   }
 }

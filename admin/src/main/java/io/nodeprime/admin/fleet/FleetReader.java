@@ -19,6 +19,7 @@ import io.nodeprime.problem.Location;
 import io.nodeprime.problem.Spelling;
 import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.PublishedClasses;
+import io.nodeprime.source.published.Rollout;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -74,13 +75,17 @@ public final class FleetReader {
     Set<String> shown = only.map(Set::of).orElse(inUse);
 
     Map<String, Map<String, String>> published = published(shown);
-    checkGrants();
     warnOfGaps(shown, inUse, published, views);
     List<OpenWaiver> waivers = waivers(published, views);
     published.keySet().retainAll(shown);
     Catalogue catalogue = new Catalogue(files, published);
     warnings.addAll(catalogue.warnings());
     faults.addAll(catalogue.damage());
+    checkGrants(
+        published.keySet().stream()
+            .sorted()
+            .flatMap(name -> catalogue.rolloutOf(name).stream())
+            .toList());
 
     List<FleetNode> nodes = new ArrayList<>();
     for (int i = 0; i < views.size(); i++) {
@@ -92,9 +97,9 @@ public final class FleetReader {
     return new FleetReport(nodes, catalogue, pods, waivers, warnings, faults);
   }
 
-  private void checkGrants() {
+  private void checkGrants(List<Rollout> classes) {
     try {
-      faults.addAll(GrantCheck.faults(new ClusterObjects(client), only));
+      faults.addAll(GrantCheck.faults(new ClusterObjects(client), classes));
     } catch (KubernetesClientException failure) {
       requireForbidden(failure);
       faults.add(

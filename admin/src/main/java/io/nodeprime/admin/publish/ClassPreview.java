@@ -12,6 +12,7 @@ import io.nodeprime.model.Provenance.Entry;
 import io.nodeprime.model.Provenance.Kind;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
+import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.MachinePart;
@@ -28,7 +29,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * What a run would do to one class's Nodes, and the one rule for what of that needs a yes. It goes
@@ -76,12 +79,14 @@ final class ClassPreview {
     keys();
     if (publication.isPending() || publication.isFirst()) {
       gates(objects);
+      brake();
       nodePools();
     }
     if (!edits.isEmpty()) {
       PodPreview.add(
           harms.stream().filter(harm -> edits.containsKey(harm.node())).toList(),
           cluster::budgets,
+          pool.down().stream().map(NodeView::name).collect(Collectors.toSet()),
           preview);
     }
     return preview;
@@ -125,15 +130,27 @@ final class ClassPreview {
     if (atOnce > 0 && !pool.finishes()) {
       preview.danger("changes %s more than --to asks".formatted(Wording.count(atOnce, "node")));
     }
-    group("not waited for, being down or skipped; each follows when it is back", pool.down());
+    group(
+        "not waited for, being down or skipped; each follows when it can, whatever the budgets allow",
+        pool.down());
+    Set<String> unknown = new TreeSet<>(pace.skipped());
+    pool.nodes().forEach(node -> unknown.remove(node.name()));
+    if (!unknown.isEmpty()) {
+      preview.line(
+          "  not among its nodes, though --skip names it: "
+              + Wording.printable(Wording.some(unknown, 5), 300));
+    }
     if (publication.isPending()) {
       group(
           "left as they are, since their machines' sync is not Always, or they have no agent",
           pool.others());
     }
-    group("closed by an earlier run, and opened by this one", Drain.closedAmong(pool.nodes()));
+    group(
+        "closed by another run; this one opens them if it goes ahead",
+        Drain.closedAmong(pool.nodes()));
     Duration wait = change.timeToSeeHarm();
-    if (pool.ahead().size() > pool.nextWave(false).size() && !wait.isZero()) {
+    boolean goesOn = pool.finishes() || pool.ahead().size() > pool.nextWave(false).size();
+    if (goesOn && pool.canaryIn(pool.ahead()).isPresent() && !wait.isZero()) {
       if (pace.pause().isEmpty()) {
         preview.line(
             "  after the canary it watches for harm for %s; --pause sets another wait"
@@ -209,8 +226,28 @@ final class ClassPreview {
     gates.tryGates(
         key -> !Objects.equals(change.from().labels().get(key), change.to().labels().get(key)),
         first);
+    gates.findDeadlocks(
+        change, startupTaints(publication.source()), startupTaints(publication.target()));
     gates.findReleased(first ? pool.followers() : pool.ahead());
     gates.findLost();
+  }
+
+  /** A higher limit lets the nodes that fail now be tainted. */
+  private void brake() {
+    List<NodeView> spared =
+        pool.nodes().stream()
+            .filter(
+                node ->
+                    node.hasCondition(NodeCondition.HEALTHY, "False")
+                        && !node.taints().contains(Startup.UNHEALTHY_TAINT))
+            .toList();
+    if (change.to().extrasOrNone().maxUnhealthy() > change.from().extrasOrNone().maxUnhealthy()
+        && !spared.isEmpty()) {
+      String clause =
+          "raises maxUnhealthy, which may close " + Wording.count(spared.size(), "unhealthy node");
+      preview.line("  it " + clause + ": " + RolloutNodes.names(spared));
+      preview.danger(clause);
+    }
   }
 
   /** A disagreement that is there already needs no yes, so that it blocks no other change. */

@@ -57,7 +57,10 @@ final class Drain implements AutoCloseable {
     void on(Budget budget) throws IOException;
   }
 
-  private record Doomed(LivePod pod, Budget budget) {}
+  /**
+   * @param shared another budget covers it too
+   */
+  private record Doomed(LivePod pod, Budget budget, boolean shared) {}
 
   private final ClusterReader cluster;
   private final NodeWriter writer;
@@ -98,14 +101,15 @@ final class Drain implements AutoCloseable {
     if (budgets.isEmpty()) {
       return false;
     }
-    // Even an empty node must close, or another node's replacement could land there and be lost.
-    changes.forEach(
-        (name, change) -> {
-          if (change.addsNoExecuteTaint()) {
-            shut(name);
-          }
-        });
     for (int look = 0; ; look++) {
+      // Even an empty node must close, or another node's replacement could land there and be lost.
+      changes.forEach(
+          (name, change) -> {
+            if (change.addsNoExecuteTaint()) {
+              shut(name);
+            }
+          });
+
       List<Doomed> doomed = new ArrayList<>(doomed(changes, budgets));
       if (look > 0) {
         // A replacement that has only just landed counts for no budget yet.
@@ -116,10 +120,10 @@ final class Drain implements AutoCloseable {
       }
       if (look == LOOKS) {
         throw new Blocked(
-            "pods of %s, such as %s, keep landing on closed nodes, as they tolerate every NoSchedule taint; try --wave 1, or move them yourself"
-                .formatted(doomed.get(0).budget, doomed.get(0).pod));
+            "pods of %s keep landing on closed nodes, such as %s on %s, as they tolerate every NoSchedule taint; move them yourself"
+                .formatted(doomed.get(0).budget, doomed.get(0).pod, doomed.get(0).pod.node()));
       }
-      doomed.forEach(each -> shut(each.pod.node()));
+      doomed.stream().map(each -> each.pod.node()).distinct().forEach(this::shut);
       evictAll(doomed, waiting);
     }
   }
@@ -150,13 +154,15 @@ final class Drain implements AutoCloseable {
     open();
   }
 
+  /** Looks at the Node each time, since a run that this one has overtaken may have opened it. */
   private synchronized void shut(String name) {
-    if (!ended && closed.add(name)) {
+    if (!ended) {
+      boolean isNew = closed.add(name);
       try {
         writer.setTaint(name, Startup.CHANGING_TAINT, true);
       } catch (KubernetesClientException failure) {
         // A write that got no answer may have been made.
-        if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+        if (isNew && failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
           closed.remove(name);
         }
         throw failure;
@@ -168,17 +174,23 @@ final class Drain implements AutoCloseable {
   private List<Doomed> doomed(Map<String, NodeChange> changes, List<Budget> budgets) {
     return cluster.podsOn(
         changes.keySet(),
-        pod ->
-            Objects.requireNonNull(changes.get(pod.node())).evicts(pod.spec()) == Truth.NO
-                ? Optional.empty()
-                : budgets.stream()
-                    .filter(budget -> budget.covers(pod))
-                    .findFirst()
-                    .map(budget -> new Doomed(pod, budget)));
+        pod -> {
+          boolean stays =
+              Objects.requireNonNull(changes.get(pod.node())).evicts(pod.spec()) == Truth.NO;
+          List<Budget> over = stays ? List.of() : Budget.over(pod, budgets);
+          return over.stream().findFirst().map(budget -> new Doomed(pod, budget, over.size() > 1));
+        });
   }
 
   private void evictAll(List<Doomed> doomed, Waiting waiting)
       throws IOException, InterruptedException {
+    for (Doomed each : doomed) {
+      if (each.shared) {
+        throw new Blocked(
+            "Kubernetes will not evict %s from %s, since both %s and another cover it; narrow or delete one of them"
+                .formatted(each.pod, each.pod.node(), each.budget));
+      }
+    }
     Countdown limit = new Countdown(recovery);
     while (true) {
       // A budget that refuses one pod refuses its like, though it may let an unready one go.
@@ -197,7 +209,7 @@ final class Drain implements AutoCloseable {
       waiting.on(first.budget);
       if (!limit.tick()) {
         throw new Blocked(
-            "%s has had no room for %s to evict %s from %s (%s); see why its pods are not ready, loosen it, or raise --recovery"
+            "%s has had no room for %s to evict %s from %s (%s); see why its pods are not ready, or loosen or delete it"
                 .formatted(
                     first.budget,
                     Durations.format(recovery),

@@ -1,5 +1,6 @@
 package io.nodeprime.admin.publish;
 
+import io.nodeprime.admin.fleet.AgentStatus;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Names;
@@ -7,12 +8,16 @@ import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.source.published.Rollout;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * How the nodes were before the last wave, so that one which got worse can be told from one that
@@ -21,14 +26,15 @@ import java.util.Set;
  * @param heading the revision that nodes move to, and in which direction
  * @param origin the threshold at which they began to
  * @param newest when the newest Node was created. Later ones have no former health
- * @param unwell by the node's {@link Rollout#position}, which is shorter than its name
- * @param canaryAt when the first node that was up was told to change
+ * @param unwell what was {@link #failing}, by the node's {@link Rollout#position}, which is shorter
+ *     than its name
+ * @param canaryAt when the first node that could show harm was told to change
  */
 record FormerHealth(
     String heading,
     long origin,
     Instant newest,
-    Map<Long, Level> unwell,
+    Map<Long, Set<String>> unwell,
     Optional<Instant> canaryAt) {
   static final String ANNOTATION = Names.OWN_PREFIX + "former-health";
 
@@ -36,18 +42,20 @@ record FormerHealth(
   private static final Set<String> LEAVING =
       Set.of("karpenter.sh/disrupted", "ToBeDeletedByClusterAutoscaler");
 
-  /** From good to bad. */
-  enum Level {
-    WELL,
-    UNHEALTHY,
-    DOWN;
+  private static final String DOWN = "Ready";
 
-    static Level of(NodeView node) {
-      if (!node.hasCondition("Ready", "True")) {
-        return DOWN;
-      }
-      return node.hasCondition(NodeCondition.HEALTHY, "False") ? UNHEALTHY : WELL;
+  /**
+   * What is wrong with a node: that it is down, or else that it is unhealthy, and for which gates.
+   */
+  static Set<String> failing(NodeView node) {
+    Set<String> failing = new TreeSet<>();
+    if (!node.hasCondition("Ready", "True")) {
+      failing.add(DOWN);
+    } else if (node.hasCondition(NodeCondition.HEALTHY, "False")) {
+      failing.add(NodeCondition.HEALTHY);
+      failing.addAll(new AgentStatus(node).failingGates());
     }
+    return failing;
   }
 
   /** What an earlier run stored, if it moved nodes the same way. Otherwise, no node has moved. */
@@ -58,12 +66,12 @@ record FormerHealth(
     if (threshold == 0 || Json.isOfAnotherFormat(json) || !json.string("heading").equals(heading)) {
       return new FormerHealth(heading, threshold, Instant.EPOCH, Map.of(), Optional.empty());
     }
-    Map<Long, Level> unwell = new HashMap<>();
-    Map.of("unhealthy", Level.UNHEALTHY, "down", Level.DOWN)
-        .forEach(
-            (key, level) ->
-                json.list(key)
-                    .forEach(item -> item.number().ifPresent(at -> unwell.put(at, level))));
+    Map<Long, Set<String>> unwell = new HashMap<>();
+    for (Value group : json.list("unwell")) {
+      Set<String> failing = new TreeSet<>(group.strings("failing"));
+      group.list("nodes").forEach(item -> item.number().ifPresent(at -> unwell.put(at, failing)));
+    }
+
     return new FormerHealth(
         heading,
         json.number("origin").orElse(threshold),
@@ -74,12 +82,13 @@ record FormerHealth(
 
   /** As the nodes are now, just before a wave. */
   FormerHealth noting(List<NodeView> nodes) {
-    Map<Long, Level> levels = new HashMap<>();
-    nodes.forEach(node -> levels.put(Rollout.position(node.name()), Level.of(node)));
-    levels.values().removeIf(Level.WELL::equals);
+    Map<Long, Set<String>> found = new HashMap<>();
+    nodes.forEach(node -> found.put(Rollout.position(node.name()), failing(node)));
+    found.values().removeIf(Set::isEmpty);
+
     Instant last =
         nodes.stream().map(NodeView::created).max(Comparator.naturalOrder()).orElse(newest);
-    return new FormerHealth(heading, origin, last, levels, canaryAt);
+    return new FormerHealth(heading, origin, last, found, canaryAt);
   }
 
   FormerHealth withCanaryAt(Instant time) {
@@ -89,26 +98,33 @@ record FormerHealth(
   /** Whether the waves up to this threshold have moved this node, and it is worse than it was. */
   boolean gotWorse(NodeView node, long threshold) {
     long position = Rollout.position(node.name());
+    Set<String> before = unwell.getOrDefault(position, Set.of());
     return position >= Math.min(origin, threshold)
         && position < Math.max(origin, threshold)
         && !node.created().isAfter(newest)
         && !node.hasCondition(NodeCondition.READY, "False")
         && node.taints().stream().noneMatch(taint -> LEAVING.contains(taint.key()))
-        && Level.of(node).compareTo(unwell.getOrDefault(position, Level.WELL)) > 0;
+        && !before.contains(DOWN)
+        && !before.containsAll(failing(node));
   }
 
   String text() {
+    Map<Set<String>, List<Long>> groups = new LinkedHashMap<>();
+    new TreeMap<>(unwell)
+        .forEach(
+            (at, failing) -> groups.computeIfAbsent(failing, unused -> new ArrayList<>()).add(at));
     return Json.compact(
         Value.object("format", 1)
             .and("heading", heading)
             .and("origin", origin)
             .and("newest", newest)
             .and("canaryAt", canaryAt.orElse(null))
-            .and("unhealthy", at(Level.UNHEALTHY))
-            .and("down", at(Level.DOWN)));
-  }
-
-  private List<Long> at(Level level) {
-    return unwell.keySet().stream().filter(key -> unwell.get(key) == level).sorted().toList();
+            .and(
+                "unwell",
+                groups.entrySet().stream()
+                    .map(
+                        group ->
+                            Value.object("failing", group.getKey()).and("nodes", group.getValue()))
+                    .toList()));
   }
 }

@@ -3,12 +3,18 @@ package io.nodeprime.admin.publish;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodeprime.admin.cluster.GateObjects;
 import io.nodeprime.admin.fleet.AgentStatus;
+import io.nodeprime.admin.scheduling.ClassNode;
+import io.nodeprime.admin.scheduling.NodeTaint;
+import io.nodeprime.admin.scheduling.Placement.Reason;
+import io.nodeprime.admin.scheduling.PodRules;
+import io.nodeprime.admin.scheduling.Scheduler;
 import io.nodeprime.agent.sidecar.gate.Trial;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Check;
 import io.nodeprime.model.Gate;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Startup.OnTimeout;
+import io.nodeprime.model.Taint;
 import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Spelling;
@@ -17,6 +23,7 @@ import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -24,6 +31,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -53,11 +61,13 @@ record GatePreview(
    * @param mayPrecedeDaemonSets the cluster is being set up, so a DaemonSet may be still to come
    */
   void tryGates(Predicate<String> labelChanges, boolean mayPrecedeDaemonSets) {
-    List<NodeView> released =
+    // Nodes that are down have a say only if none is up.
+    Map<Boolean, List<NodeView>> byReady =
         pool.nodes().stream()
-            .filter(node -> !pool.waits(node) && node.hasCondition("Ready", "True"))
+            .filter(node -> !pool.waits(node))
             .map(node -> edits.apply(node).after())
-            .toList();
+            .collect(Collectors.groupingBy(node -> node.hasCondition("Ready", "True")));
+    List<NodeView> released = byReady.getOrDefault(true, byReady.getOrDefault(false, List.of()));
     List<Value> json = new ArrayList<>();
     for (Gate gate : to.orElse(List.of())) {
       Check check = gate.check();
@@ -116,7 +126,7 @@ record GatePreview(
       return Optional.empty();
     }
     String name = wanted.namespace() + "/" + wanted.name();
-    List<String> known = objects.daemonSets();
+    Set<String> known = objects.daemonSets().keySet();
     return known.contains(name)
         ? Optional.empty()
         : Optional.of(
@@ -131,7 +141,48 @@ record GatePreview(
         .anyMatch(
             old ->
                 old.afterRelease().compareTo(gate.afterRelease()) >= 0
-                    && (holds(old) || !holds(gate)));
+                    && (holds(old) || !holds(gate))
+                    && (gate.waivable() || !old.waivable()));
+  }
+
+  /**
+   * Names each gate whose DaemonSet would no longer start on a waiting node. No released node can
+   * show that, since it lacks the startup taint, and a pool may have none.
+   */
+  void findDeadlocks(Change change, List<Taint> startupBefore, List<Taint> startup) {
+    ClassNode before = ClassNode.settled(change.from().allLabels(), List.of());
+    ClassNode after = ClassNode.settled(change.to().allLabels(), List.of());
+    for (Gate gate : to.orElse(List.of())) {
+      List<Taint> added = new ArrayList<>(change.to().taints());
+      added.addAll(startup);
+      if (isKnown(gate)) {
+        added.removeAll(change.from().taints());
+        added.removeAll(startupBefore);
+      }
+      if (!(gate.check() instanceof Check.DaemonSet wanted)
+          || (added.isEmpty() && before.equals(after))) {
+        continue;
+      }
+      PodRules rules = objects.daemonSets().get(wanted.namespace() + "/" + wanted.name());
+      if (rules == null) {
+        continue;
+      }
+      List<Reason> unmet = new ArrayList<>(Scheduler.selection(rules, after));
+      unmet.removeAll(Scheduler.selection(rules, before));
+      Stream.concat(
+              added.stream()
+                  .filter(taint -> rules.isKeptOffBy(NodeTaint.of(taint)))
+                  .map(taint -> "it does not tolerate " + taint),
+              unmet.stream().map(Reason::message))
+          .findFirst()
+          .ifPresent(
+              why -> {
+                preview.line(
+                    "  the gate %s would hold every new node, as its DaemonSet cannot start there: %s"
+                        .formatted(wanted.title(), why));
+                preview.danger("holds every new node at the gate " + wanted.title());
+              });
+    }
   }
 
   /** Names those of these nodes that wait for a gate now, and would wait for none. */

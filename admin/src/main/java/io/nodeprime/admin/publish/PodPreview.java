@@ -9,21 +9,31 @@ import io.nodeprime.document.Value;
 import io.nodeprime.problem.Wording;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The part of a preview that names the pods which a change harms. Any harm needs a yes. */
 final class PodPreview {
   private PodPreview() {}
 
-  static void add(List<PodHarm> harms, Supplier<List<Budget>> allBudgets, Preview preview) {
+  /**
+   * @param undrained the names of the nodes on which no budget is kept
+   */
+  static void add(
+      List<PodHarm> harms,
+      Supplier<List<Budget>> allBudgets,
+      Set<String> undrained,
+      Preview preview) {
     List<PodHarm> evicted = harms.stream().filter(harm -> harm.evicted() != Truth.NO).toList();
     List<Budget> budgets = evicted.isEmpty() ? List.of() : allBudgets.get();
     Map<Budget, Integer> covered = new LinkedHashMap<>();
+    Map<Budget, String> obstacles = new HashMap<>();
     List<String> evictions = new ArrayList<>();
     List<String> failures = new ArrayList<>();
     List<String> strandings = new ArrayList<>();
@@ -32,8 +42,17 @@ final class PodPreview {
       LivePod pod = harm.pod();
       Optional<Duration> after = harm.evictedAfter();
       if (harm.evicted() != Truth.NO) {
-        for (Budget budget : budgets.stream().filter(each -> each.covers(pod)).toList()) {
+        List<Budget> over = undrained.contains(pod.node()) ? List.of() : Budget.over(pod, budgets);
+        for (Budget budget : over) {
           covered.merge(budget, 1, Integer::sum);
+          if (over.size() > 1) {
+            obstacles.put(
+                budget,
+                "; but no pod can be evicted while two budgets cover it, as they do " + pod);
+          } else if (pod.bare() || pod.spec().daemon() || harm.stranded() == Truth.YES) {
+            obstacles.putIfAbsent(
+                budget, "; as some get no replacement, you may have to loosen or delete it first");
+          }
           // The drain does not wait for its tolerationSeconds, nor to learn whether it must go.
           after = Optional.of(Duration.ZERO);
         }
@@ -70,8 +89,9 @@ final class PodPreview {
     covered.forEach(
         (budget, pods) ->
             preview.line(
-                "  %s covers %s of them and allows %s now; each is evicted only when it has room"
-                    .formatted(budget, pods, budget.allowed())));
+                "  %s covers %s of them and allows %s now; each is evicted only when it has room%s"
+                    .formatted(
+                        budget, pods, budget.allowed(), obstacles.getOrDefault(budget, ""))));
   }
 
   private static void section(String what, String why, List<String> pods, Preview preview) {

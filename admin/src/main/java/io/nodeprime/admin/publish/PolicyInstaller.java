@@ -10,6 +10,7 @@ import io.nodeprime.admin.manifests.Manifests;
 import io.nodeprime.admin.manifests.Manifests.ManifestObject;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.Delegate;
+import io.nodeprime.problem.Wording;
 import io.nodeprime.source.published.Rollout;
 import io.nodeprime.template.Templates;
 import java.io.IOException;
@@ -126,6 +127,12 @@ record PolicyInstaller(KubernetesClient client, Templates templates, Progress pr
         apply(outdated);
         return;
       } catch (KubernetesClientException failure) {
+        if (failure.getCode() == 403 && failure.getStatus() != null) {
+          throw new IOException(
+              "you may not write the policies and roles that this needs, so have an administrator publish it once: "
+                  + Wording.printable(failure.getStatus().getMessage(), 500),
+              failure);
+        }
         if (failure.getCode() != 409) {
           throw failure;
         }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A class's Nodes, grouped by where each stands in a rollout that is in this state. */
@@ -99,17 +100,23 @@ final class RolloutNodes {
     return remaining.stream().limit(pace.room(size(), told())).toList();
   }
 
-  /**
-   * The nodes to change next. By default the first wave ends with its first node that is up, the
-   * canary, since one that is down can show no harm.
-   */
+  /** The nodes to change next. By default the first wave ends with the canary. */
   List<NodeView> nextWave(boolean hasCanary) {
     List<NodeView> wave = ahead().stream().limit(pace.waveSize(size())).toList();
     if (hasCanary || pace.wave().isPresent()) {
       return wave;
     }
-    long down = wave.stream().takeWhile(node -> !isUp(node)).count();
-    return wave.stream().limit(down + 1).toList();
+    return wave.subList(0, canaryIn(wave).map(node -> wave.indexOf(node) + 1).orElse(wave.size()));
+  }
+
+  /**
+   * The first of these nodes that can show harm: one that is serving, and is healthy unless no node
+   * that has yet to change is.
+   */
+  Optional<NodeView> canaryIn(List<NodeView> wave) {
+    Predicate<NodeView> serves = node -> isUp(node) && !waits(node);
+    Predicate<NodeView> isWell = serves.and(node -> FormerHealth.failing(node).isEmpty());
+    return wave.stream().filter(remaining.stream().anyMatch(isWell) ? isWell : serves).findFirst();
   }
 
   List<NodeView> down() {

@@ -6,13 +6,15 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.nodeprime.document.Json;
 import io.nodeprime.model.Delegate;
+import io.nodeprime.model.Names;
 import io.nodeprime.source.published.Revision;
 import io.nodeprime.source.published.Rollout;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  * one of them fails.
  */
 final class RolloutStore {
+  /** Names the run that drives a rollout, so that another of the same files stops it too. */
+  private static final String DRIVER = Names.OWN_PREFIX + "publish-run";
+
+  private final String id = UUID.randomUUID().toString();
   private final KubernetesClient client;
   private final String className;
   private @Nullable ConfigMap seen;
@@ -52,7 +58,8 @@ final class RolloutStore {
 
   void write(Rollout rollout, FormerHealth health) throws IOException {
     Map<String, String> data = rollout.data();
-    if (seen != null && seen.getData().equals(data)) {
+    String driver = rollout.next().isPresent() ? id : "";
+    if (essence(seen).equals(List.of(data, driver))) {
       return;
     }
     // kubectl apply deletes the keys that this lists, so plain manifests end a rollout cleanly.
@@ -74,6 +81,9 @@ final class RolloutStore {
         .getAnnotations()
         .compute(
             FormerHealth.ANNOTATION, (key, old) -> rollout.threshold() > 0 ? health.text() : null);
+    next.getMetadata()
+        .getAnnotations()
+        .compute(DRIVER, (key, old) -> driver.isEmpty() ? null : driver);
     try {
       seen = seen == null ? client.resource(next).create() : client.resource(next).update();
     } catch (KubernetesClientException failure) {
@@ -85,10 +95,15 @@ final class RolloutStore {
   }
 
   void requireUnchanged() throws IOException {
-    ConfigMap now = fetch();
-    if (!Objects.equals(now == null ? null : now.getData(), seen == null ? null : seen.getData())) {
+    if (!essence(fetch()).equals(essence(seen))) {
       throw overtaken();
     }
+  }
+
+  private static List<Object> essence(@Nullable ConfigMap map) {
+    return map == null
+        ? List.of()
+        : List.of(map.getData(), map.getMetadata().getAnnotations().getOrDefault(DRIVER, ""));
   }
 
   private @Nullable ConfigMap fetch() {

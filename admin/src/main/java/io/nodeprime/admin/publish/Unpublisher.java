@@ -13,7 +13,6 @@ import io.nodeprime.model.Delegate;
 import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Waiver;
-import io.nodeprime.model.node.NodePatch;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.BadInputException;
 import io.nodeprime.problem.Location;
@@ -40,10 +39,10 @@ public final class Unpublisher {
   /** Long enough for an agent that still runs to have answered. */
   private static final Duration WATCH_FOR_AGENTS = Duration.ofSeconds(3);
 
-  private static final Duration RECOVERY = Duration.ofMinutes(10);
-
-  /** A request that names no change, so that nobody can carry it out. */
-  private static final String PROBE = "is-an-agent-running";
+  /**
+   * Only DaemonSets' pods are evicted here, and they get no replacement that is worth a long wait.
+   */
+  private static final Duration RECOVERY = Duration.ofSeconds(15);
 
   /** The kinds of which a class has an object named after it, besides its ConfigMap. */
   private static final List<String> CLASS_COLLECTIONS =
@@ -181,7 +180,7 @@ public final class Unpublisher {
       nodes.stream()
           .flatMap(node -> cleaner.permanentTaints(node).stream())
           .forEach(taint -> preview.danger("drops the taint " + taint.slot()));
-      PodPreview.add(PodHarm.of(cluster, changes()), cluster::budgets, preview);
+      PodPreview.add(PodHarm.of(cluster, changes()), cluster::budgets, Set.of(), preview);
     }
     preview.lines().forEach(progress::line);
     return preview.dangers().stream().map("unpublish "::concat).toList();
@@ -228,11 +227,10 @@ public final class Unpublisher {
     return nodes.stream().collect(Collectors.toMap(NodeView::name, cleaner::change));
   }
 
-  /** An agent that runs withdraws any request on its Node that it did not make. */
   private void requireAgentsStopped() throws IOException, InterruptedException {
     Set<String> probed = new HashSet<>();
     for (NodeView node : nodes.stream().filter(RolloutNodes::hasAgent).toList()) {
-      setRequest(node, Optional.of(PROBE));
+      writer.callRoll(node.name(), true);
       probed.add(node.name());
     }
     if (probed.isEmpty()) {
@@ -242,24 +240,15 @@ public final class Unpublisher {
     Map<Boolean, List<NodeView>> unanswered =
         marked().stream()
             .filter(node -> probed.contains(node.name()))
-            .collect(
-                Collectors.partitioningBy(node -> node.annotation(Delegate.REQUEST).equals(PROBE)));
+            .collect(Collectors.partitioningBy(NodeWriter::isUnanswered));
     List<NodeView> running = unanswered.getOrDefault(false, List.of());
     if (!running.isEmpty()) {
-      unanswered.getOrDefault(true, List.of()).forEach(node -> setRequest(node, Optional.empty()));
+      unanswered.getOrDefault(true, List.of()).forEach(node -> writer.callRoll(node.name(), false));
       throw new IOException(
           "the agent still runs on "
               + RolloutNodes.names(running)
               + ", so nothing was removed; remove it there, and run this again");
     }
-  }
-
-  private void setRequest(NodeView node, Optional<String> request) {
-    writer.edit(
-        node.name(),
-        unused ->
-            new NodePatch(
-                Map.of(), Map.of(Delegate.REQUEST, request), Optional.empty(), List.of()));
   }
 
   private List<NodeView> marked() {

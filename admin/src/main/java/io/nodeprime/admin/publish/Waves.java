@@ -82,7 +82,7 @@ final class Waves {
     }
     awaitWave(drain);
     for (boolean first = true; state.next().isPresent(); first = false) {
-      watch(pool.ahead().isEmpty() ? Duration.ZERO : pause(first));
+      watch(pause(first));
       List<NodeView> wave = pool.nextWave(health.canaryAt().isPresent());
       if (!wave.isEmpty()) {
         change(wave, drain, mayHarm);
@@ -101,7 +101,7 @@ final class Waves {
 
   private void change(List<NodeView> wave, Drain drain, boolean mayHarm)
       throws IOException, InterruptedException {
-    boolean isCanary = health.canaryAt().isEmpty() && wave.stream().anyMatch(pool::isUp);
+    boolean isCanary = health.canaryAt().isEmpty() && pool.canaryIn(wave).isPresent();
     FormerHealth before = health.noting(pool.nodes());
     if (prepare(wave, publication.target(), drain, mayHarm)) {
       // That may have taken minutes.
@@ -133,6 +133,8 @@ final class Waves {
                       unforeseen.stream().map(harm -> harm.pod().toString()).toList(), 3)));
     }
     try {
+      // What runs on a node that is down counts for no budget, and --skip is the way past one.
+      nodes.stream().filter(node -> !pool.isUp(node)).forEach(node -> changes.remove(node.name()));
       return drain.before(
           changes,
           budget -> {
@@ -140,15 +142,23 @@ final class Waves {
             store.requireUnchanged();
           });
     } catch (Drain.Blocked blocked) {
-      throw halt(String.valueOf(blocked.getMessage()));
+      throw halt(
+          blocked.getMessage() + "; or pass that node over with --skip, which ignores the budget");
     }
   }
 
-  /** How long to wait before the next wave. A run that goes on from a canary waits what is left. */
+  /**
+   * How long to wait before the next wave, or the end of the rollout. A run that goes on from a
+   * canary waits what is left.
+   */
   private Duration pause(boolean firstOfRun) {
     if (pace.pause().isPresent()) {
-      return firstOfRun ? Duration.ZERO : pace.pause().get();
+      return firstOfRun || pool.ahead().isEmpty() ? Duration.ZERO : pace.pause().get();
     }
+    if (pool.ahead().isEmpty() && !pool.finishes()) {
+      return Duration.ZERO;
+    }
+
     Duration whole = publication.change().timeToSeeHarm();
     Duration passed =
         health.canaryAt().map(time -> Duration.between(time, Instant.now())).orElse(whole);

@@ -1,6 +1,9 @@
 package io.nodeprime.admin.scheduling;
 
 import io.nodeprime.admin.scheduling.LabelSelector.Requirement;
+import io.nodeprime.document.Field;
+import io.nodeprime.document.Value;
+import io.nodeprime.problem.Problems;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -97,6 +100,13 @@ public record PodRules(
       ANTI_AFFINITY,
       SPREAD
     }
+  }
+
+  /** The rules that a PersistentVolume's required node affinity puts on its pod. */
+  public static PodRules ofVolume(Value required) {
+    Value affinity = Value.object("nodeAffinity", Value.object(NodeTerm.REQUIRED, required));
+    return PodRulesReader.read(
+        Field.of(Value.object("affinity", affinity), new Problems()), Optional.empty());
   }
 
   PodRules withTolerations(List<Toleration> others) {

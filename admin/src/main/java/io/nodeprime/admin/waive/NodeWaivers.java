@@ -38,12 +38,6 @@ public final class NodeWaivers {
   private static final Duration PATIENCE = Duration.ofSeconds(4);
   private static final Duration POLL = Duration.ofMillis(250);
 
-  /**
-   * In place of the boot on which a Node was released. An idle agent writes nothing, but one of any
-   * release corrects this at once, which shows that it runs.
-   */
-  private static final String ROLL_CALL = "unknown";
-
   private static final int MOST_NAMED = 10;
   private static final NodePatch NOTHING =
       new NodePatch(Map.of(), Map.of(), Optional.empty(), List.of());
@@ -77,6 +71,8 @@ public final class NodeWaivers {
     for (Target target : targets) {
       if (!order.dryRun()) {
         writer.edit(target.node().name(), node -> noting(node, target, now));
+        writer.callRoll(
+            target.node().name(), !order.ends() && target.pool().isClosed(target.node()));
       }
       Optional<String> name = Optional.of(target.node().name());
       order
@@ -136,14 +132,9 @@ public final class NodeWaivers {
 
   private NodePatch noting(NodeView node, Target target, Instant now) {
     List<Waiver> waivers = order.appliedTo(Waiver.on(node.annotations()), target.known(), now);
-    Map<String, Optional<String>> annotations = new HashMap<>();
-    annotations.put(
-        Waiver.ANNOTATION,
-        waivers.isEmpty() ? Optional.empty() : Optional.of(Waiver.write(waivers)));
-    if (!order.ends() && target.pool().isClosed(node)) {
-      annotations.put(Names.RELEASED_BOOT, Optional.of(ROLL_CALL));
-    }
-    return new NodePatch(Map.of(), annotations, Optional.empty(), List.of());
+    Optional<String> text =
+        waivers.isEmpty() ? Optional.empty() : Optional.of(Waiver.write(waivers));
+    return new NodePatch(Map.of(), Map.of(Waiver.ANNOTATION, text), Optional.empty(), List.of());
   }
 
   private void awaitAgents(List<Target> targets) throws InterruptedException {
@@ -171,8 +162,7 @@ public final class NodeWaivers {
     writer.edit(
         name,
         node -> {
-          boolean agentRuns =
-              !order.dryRun() && !node.annotation(Names.RELEASED_BOOT).equals(ROLL_CALL);
+          boolean agentRuns = !order.dryRun() && !NodeWriter.isUnanswered(node);
           Opening opening =
               new Opening(node, pool, waivers, agentRuns, check -> failure(check, node));
           tries.push(opening);
@@ -185,7 +175,7 @@ public final class NodeWaivers {
     Opening last = tries.getFirst();
     List<String> obstacles = last.obstacles();
     if (!order.dryRun()) {
-      writer.edit(name, node -> afterRollCall(node, target.node()));
+      writer.callRoll(name, false);
       if (obstacles.isEmpty() && !new AgentStatus(last.node()).isExposed()) {
         writer.edit(name, node -> Opening.conditions(node, last.waits(), order.reason()));
       }
@@ -212,16 +202,6 @@ public final class NodeWaivers {
     return agent.failingGates().contains(check.title())
         ? Optional.of("as its agent last said")
         : Optional.empty();
-  }
-
-  /** Takes back a roll call that nothing has answered. */
-  private static NodePatch afterRollCall(NodeView node, NodeView before) {
-    Optional<String> boot =
-        Optional.of(before.annotation(Names.RELEASED_BOOT))
-            .filter(id -> !id.isEmpty() && !id.equals(ROLL_CALL));
-    return node.annotation(Names.RELEASED_BOOT).equals(ROLL_CALL)
-        ? new NodePatch(Map.of(), Map.of(Names.RELEASED_BOOT, boot), Optional.empty(), List.of())
-        : NOTHING;
   }
 
   private void tell(Opening opening, boolean wasClosed) {

@@ -225,6 +225,34 @@ class PublicationTest {
     assertThat(health.gotWorse(withHealth(ready, healthy), 0)).isFalse();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "file /a: gone, file /a: still gone, false",
+    "file /a: x | file /b: y, file /b: y, false",
+    "file /a: x, file /a: x | file /b: y, true"
+  })
+  void anUnhealthyNodeIsWorseOnceAnotherGateFails(String before, String after, boolean halts)
+      throws IOException {
+    String stored =
+        FormerHealth.resuming(publishing(NEW, SETTLED), "").noting(List.of(failing(before))).text();
+
+    assertThat(
+            FormerHealth.resuming(publishing(NEW, HALF), stored)
+                .gotWorse(failing(after), Rollout.ALL))
+        .isEqualTo(halts);
+  }
+
+  private static NodeView failing(String gates) {
+    TestNode node = new TestNode();
+    node.conditions.put("Ready", new NodeCondition("Ready", "True", "", ""));
+    node.conditions.put(
+        NodeCondition.READY, new NodeCondition(NodeCondition.READY, "True", "", ""));
+    node.conditions.put(
+        NodeCondition.HEALTHY, new NodeCondition(NodeCondition.HEALTHY, "False", "", gates));
+    node.annotations.put(Names.RELEASED_BOOT, node.view().bootId());
+    return node.view();
+  }
+
   private static NodeView withHealth(String ready, String healthy) {
     TestNode node = new TestNode();
     node.conditions.put("Ready", new NodeCondition("Ready", ready, "", ""));

@@ -58,7 +58,7 @@ class ClassGoneTest {
       forgets.reportReady().startAgent("--taint-kubeconfig", credential);
       remembers.root().write("run/ok", "");
 
-      fresh.awaitWaitingFor("nodeprime/gone is gone or was never published");
+      fresh.awaitWaitingFor("nodeprime/gone is gone, unreadable or was never published");
       fresh.awaitWaitingFor("run: nodeprime publish -c CLASS_FILE --class gone");
       forgets.awaitMessage("--class gone --only classes");
       forgets.await(node -> TestMachine.taints(node).contains(STARTUP));

@@ -129,7 +129,7 @@ class GrantTest {
       assertThat(use.act(DelegateUse.removeTaint("nodeprime.io/uninitialized")).body())
           .contains("class is not published");
       machine.startAgent();
-      machine.awaitWaitingFor("is gone or was never published");
+      machine.awaitWaitingFor("is gone, unreadable or was never published");
     }
   }
 

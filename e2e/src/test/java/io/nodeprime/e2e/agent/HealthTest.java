@@ -326,11 +326,10 @@ class HealthTest {
     try (Fleet fleet = new Fleet(plane, "health-rollout")) {
       fleet.start(3, spec.formatted(""));
       fleet.machines().forEach(machine -> machine.await(node -> !Fleet.revision(node).isEmpty()));
-      assertThat(fleet.publish(bad, "--to", "1").out())
-          .contains("give a --pause over its failFor of 1s");
+      fleet.publish(bad, "--to", "1", "--yes").ok();
       Wait.until(() -> !fleet.having(UNHEALTHY).isEmpty(), () -> fleet.nodes().toString());
 
-      assertThat(fleet.publish(bad).err()).contains("halted", "unhealthy");
+      assertThat(fleet.publish(bad, "--yes").err()).contains("halted", "unhealthy");
       assertThat(fleet.having(UNHEALTHY)).hasSize(1);
       fleet.undo().ok();
       Wait.until(() -> fleet.having(UNHEALTHY).isEmpty(), () -> fleet.nodes().toString());

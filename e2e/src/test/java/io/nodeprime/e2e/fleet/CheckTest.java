@@ -57,6 +57,10 @@ class CheckTest {
           delete BINDING nodeprime-class-unused | SECURITY: nothing limits the role nodeprime-class-unused
           patch BINDING nodeprime-class-gpu -p {"spec":{"validationActions":["Warn"]}} | no longer denies
           delete clusterrolebinding,BINDING nodeprime-delegate | agents lack the role nodeprime-delegate
+          delete clusterrole,clusterrolebinding,BINDING nodeprime-class-gpu | agents lack the role nodeprime-class-gpu, since the binding
+          delete clusterroles,clusterrolebindings -l app.kubernetes.io/managed-by=nodeprime | agents lack the role nodeprime-impersonate
+          delete -n nodeprime role nodeprime-read-classes | agents lack the role nodeprime-read-classes
+          delete -n nodeprime-brake roles,rolebindings --all | agents lack the role nodeprime-class-gpu in the namespace nodeprime-brake
           delete -n nodeprime configmap gpu | Nodes have a class that is not published
           patch -n nodeprime configmap gpu -p {"data":{"class.yaml":"{"}} | the published class gpu is unreadable
           patch -n nodeprime configmap gpu -p {"data":{"gates.yaml":"{"}} | the published class gpu is unreadable
@@ -88,7 +92,7 @@ class CheckTest {
         .kubectl(
             "",
             "delete",
-            "clusterroles,clusterrolebindings",
+            "clusterroles,clusterrolebindings,flowschemas",
             "-l",
             "app.kubernetes.io/managed-by=nodeprime")
         .ok();

@@ -85,10 +85,9 @@ class BesideOwnerTest {
 
       assertThat(said)
           .contains(
-              "label "
-                  + Template.DOMAIN
-                  + "team, taint dedicated:NoSchedule, taint extra:NoExecute on "
-                  + name,
+              "flags: the label " + Template.DOMAIN + "team on " + name,
+              "flags: the taint dedicated:NoSchedule on " + name,
+              "flags: the taint extra:NoExecute on " + name,
               "evicts 0 pods",
               "1 of 1 node");
       assertThat(Template.on(machine.node())).isEqualTo(POOL);
@@ -227,7 +226,7 @@ class BesideOwnerTest {
       assertThat(
               PoolMachine.publish(
                   plane, machine.root(), file + with("older", "labels: {cost: ml}")))
-          .contains("left as they are", "0 of 1 node");
+          .contains("left as they are: older", "this run changes 0");
       assertThat(nodes("older").out()).contains("it lacks the label cost=ml", "no agent mends");
     }
   }

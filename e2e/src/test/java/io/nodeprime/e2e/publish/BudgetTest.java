@@ -2,6 +2,8 @@ package io.nodeprime.e2e.publish;
 
 import static io.nodeprime.e2e.publish.BusyCluster.CLOSED;
 import static io.nodeprime.e2e.publish.BusyCluster.ONE_A_NODE;
+import static io.nodeprime.e2e.publish.BusyCluster.budget;
+import static io.nodeprime.e2e.publish.BusyCluster.daemonSet;
 import static io.nodeprime.e2e.publish.BusyCluster.named;
 import static io.nodeprime.e2e.publish.BusyCluster.pod;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -154,6 +156,46 @@ class BudgetTest {
     assertThat(fleet.publish(AFTER, "--yes", "--skip", dead.name()).ok())
         .contains("2 of 3 nodes on revision");
     assertThat(pods.fewestReady()).isEqualTo(2);
+  }
+
+  @Test
+  void aBudgetThatCanNeverHaveRoomIsForetoldAndSkipGetsPastIt() {
+    fleet.start(2, BEFORE);
+    plane.apply(
+        daemonSet("driver", "nodeSelector: {team: ml}") + budget("driver", "minAvailable: 2"));
+    cluster.awaitRunning("driver", 2);
+    cluster.awaitBudget("driver", "currentHealthy", 2);
+
+    Outcome blocked = fleet.publish("labels: {}", "--yes", "--recovery", "1s");
+    plane.apply(budget("driver", "minAvailable: 0").replace("name: driver", "name: second"));
+    Outcome twice = fleet.publish("labels: {}", "--yes");
+
+    assertThat(blocked.out()).contains("you may have to loosen or delete it first");
+    assertThat(blocked.err()).contains("has had no room", "--skip");
+    assertThat(twice.out()).contains("while two budgets cover it");
+    assertThat(twice.err()).contains("will not evict default/driver-", "narrow or delete one");
+    assertThat(pods.gone()).isEmpty();
+    fleet.publish("labels: {}", "--yes", "--skip", "pool-0,pool-1").ok();
+    cluster.awaitRunning("driver", 0);
+  }
+
+  @Test
+  void aSecondRunOfTheSameFileTakesOverFromOneThatIsDraining() {
+    fleet.start(2, BEFORE);
+    cluster.deployWeb(2, ONE_A_NODE);
+    CompletableFuture<Outcome> first =
+        PublishTest.inBackground(() -> fleet.publish(AFTER, "--yes", "--wave", "2"));
+    Wait.patiently().until(() -> pods.gone().size() == 1);
+
+    CompletableFuture<Outcome> second =
+        PublishTest.inBackground(() -> fleet.publish(AFTER, "--yes", "--wave", "2"));
+    assertThat(first.join().err()).contains("someone else is publishing");
+    cluster.addSpareNodes(2);
+
+    second.join().ok();
+    assertThat(fleet.having(TAINT)).hasSize(2);
+    assertThat(fleet.having(CLOSED)).isEmpty();
+    assertThat(pods.fewestReady()).isEqualTo(1);
   }
 
   @Test

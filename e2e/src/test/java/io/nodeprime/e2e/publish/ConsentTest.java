@@ -126,7 +126,7 @@ class ConsentTest {
   @Test
   void aGateIsTriedOnTheReleasedNodes() {
     List<TestMachine> machines = fleet.start(3, ML);
-    plane.apply(daemonSet(name + "-driver", inPool));
+    plane.apply(daemonSet(name + "-driver", inPool + ", tolerations: [{operator: Exists}]"));
     cluster.awaitRunning(name, 3);
     for (TestMachine machine : machines.subList(0, 2)) {
       machine.kubelet().patchStatus("{\"allocatable\": {\"example.com/gpu\": \"1\"}}");
@@ -156,6 +156,62 @@ class ConsentTest {
     fleet.publish(ML).ok();
 
     refused(ML + "startup: {gates: [{daemonSet: default/nothing}]}", "names no DaemonSet");
+  }
+
+  @Test
+  void aGateWhoseDaemonSetCouldNotStartOnANewNode() {
+    String gated = ML + "startup: {gates: [{daemonSet: default/" + name + "}]}\n";
+    fleet.publish(ML).ok();
+    plane.apply(daemonSet(name, selectsMl));
+
+    assertThat(refused(gated, "holds every new node").out())
+        .contains("does not tolerate nodeprime.io/uninitialized");
+    plane.apply(
+        daemonSet(
+            name,
+            selectsMl + ", tolerations: [{key: nodeprime.io/uninitialized, operator: Exists}]"));
+    fleet.publish(gated).ok();
+    refused(gated + "taints: ['gpu:NoSchedule']", "holds every new node");
+    refused(gated.replace("team", "taem"), "holds every new node");
+    fleet.publish(gated.replace("ml", "ml, more: labels")).ok();
+  }
+
+  @Test
+  void aPodThatItsVolumeOrItsTopologyKeyTiesToThePool() {
+    String racks = "labels: {rack-" + name + ": a}\n";
+    String node = fleet.start(1, racks).get(0).name();
+    try (Fleet other = new Fleet(plane, name + "other")) {
+      other.start(1, ML);
+      plane.apply(
+          """
+          {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %1$s, annotations: {pv.kubernetes.io/bind-completed: "yes"}}, spec: {volumeName: %1$s, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+          ---
+          apiVersion: v1
+          kind: PersistentVolume
+          metadata: {name: %1$s}
+          spec:
+            claimRef: {namespace: default, name: %1$s}
+            capacity: {storage: 1Gi}
+            accessModes: [ReadWriteOnce]
+            local: {path: /mnt}
+            nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [%2$s]}]}]}}
+          """
+                  .formatted(name, node)
+              + pod(
+                  name + "-db",
+                  "volumes: [{name: data, persistentVolumeClaim: {claimName: " + name + "}}]")
+              + pod(
+                  name + "-spread",
+                  "tolerations: [{key: a}], topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, topologyKey: rack-"
+                      + name
+                      + "}]"));
+      cluster.awaitRunning(name, 2);
+
+      assertThat(refused(racks + "taints: ['a:NoSchedule']", "strands 1 pod").out())
+          .contains(name + "-db");
+      assertThat(refused(racks.replace("rack", "rakc"), "strands 1 pod").out())
+          .contains(name + "-spread");
+    }
   }
 
   @Test

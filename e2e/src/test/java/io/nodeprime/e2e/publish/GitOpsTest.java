@@ -74,6 +74,12 @@ class GitOpsTest {
   }
 
   @Test
+  void aStagingFileThatNamesNoPoolIsAnError() {
+    assertThat(sh("mkdir rollouts && cp classes/gpu.yaml rollouts/gup@10.yaml && ./generate").err())
+        .contains("rollouts/gup@10.yaml stages nothing", "batch gpu");
+  }
+
+  @Test
   void noNodeCanChangeAnotherDuringTheInstallAndPruningOnePoolLeavesTheRest() {
     try (ControlPlane plane = ControlPlane.start();
         Intruder intruder = new Intruder(plane, "gpu")) {

@@ -8,13 +8,17 @@ import io.nodeprime.e2e.harness.Outcome;
 import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
+import io.nodeprime.source.published.Rollout;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A node that got worse halts a rollout, and one that was bad already does not. */
 @SideBySide
@@ -42,6 +46,67 @@ class HaltTest {
     assertThat(run.out()).contains("watching for harm for 1m10s");
     assertThat(run.err()).contains("halted", "unhealthy: " + changed().get(0).name());
     assertThat(changed()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aNodeThatWaitsOrFailsAlreadyIsNoCanary(boolean waits) {
+    String gates =
+        "startup: {gates: [{label: v=old, afterRelease: Report, failFor: 2s}, {taintGone: broken, afterRelease: Report, failFor: 1s}]}";
+    fleet.publish(OLD + gates).ok();
+    List<TestMachine> machines =
+        Stream.generate(() -> fleet.register(OLD + gates))
+            .limit(4)
+            .sorted(Comparator.comparing(each -> Rollout.position(each.name())))
+            .toList();
+    TestMachine first = machines.get(0);
+    machines
+        .subList(waits ? 1 : 0, 4)
+        .forEach(
+            each -> {
+              each.startAgent();
+              each.awaitReleased();
+            });
+    ControlPlane.shared()
+        .kubectl("", "taint", "node", first.name(), "broken:PreferNoSchedule")
+        .ok();
+    if (waits) {
+      first.startAgent();
+      first.awaitWaitingFor("broken");
+    } else {
+      first.awaitCondition("NodeprimeHealthy", "False");
+    }
+
+    Outcome run = fleet.publish(NEW + gates, "--yes", Fleet.USUAL_PAUSE);
+
+    assertThat(run.err()).contains("halted", "unhealthy: ");
+    assertThat(changed()).containsExactlyInAnyOrder(first, machines.get(1));
+  }
+
+  @Test
+  void aCanaryIsWatchedEvenIfNoNodeComesAfterIt() {
+    String gate = GATE.formatted("label: v=old", "Report");
+    fleet.start(2, OLD + gate);
+
+    assertThat(fleet.publish(NEW + gate, "--yes", "--wave", "100%", Fleet.USUAL_PAUSE).err())
+        .contains("halted", "unhealthy");
+  }
+
+  @Test
+  void takingTheBrakeOffOrAWaiverAwayNeedsAYesWhileNodesFail() {
+    String taints = GATE.formatted("taintGone: broken", "Taint");
+    String braked = "maxUnhealthy: 0\n" + taints;
+    for (TestMachine each : fleet.start(2, braked)) {
+      ControlPlane.shared()
+          .kubectl("", "taint", "node", each.name(), "broken:PreferNoSchedule")
+          .ok();
+      each.awaitCondition("NodeprimeHealthy", "False");
+    }
+
+    assertThat(fleet.publish(taints).err())
+        .contains("may close 2 unhealthy nodes", "Nothing was written");
+    assertThat(fleet.publish(braked.replace("2s", "2s, waivable: false")).err())
+        .contains("passes on 0 of 2", "Nothing was written");
   }
 
   @ParameterizedTest
@@ -80,7 +145,10 @@ class HaltTest {
   void duringAnOutageToChangesJustSoManyNodesAndTheCureGoesThrough() {
     fleet.start(5, OLD).forEach(machine -> setReady(machine, "False"));
 
-    assertThat(fleet.publish(NEW, "--to", "1").ok()).contains("this run changes 1");
+    assertThat(fleet.publish(GATE.formatted("resource: example.com/none", "Taint")).err())
+        .contains("passes on 0 of 5");
+    assertThat(fleet.publish(NEW, "--to", "1", "--skip", "misspelt").ok())
+        .contains("this run changes 1", "--skip names it: misspelt");
     Wait.patiently().until(() -> !changed().isEmpty());
     assertThat(fleet.publish(NEW, "--to", "1").ok()).contains("1 of 5 nodes on revision");
     assertThat(changed()).hasSize(1);

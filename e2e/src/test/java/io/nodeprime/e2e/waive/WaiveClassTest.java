@@ -130,8 +130,8 @@ class WaiveClassTest {
   @Test
   void aNodeCanWriteNoWaiverButItsOwn() {
     ControlPlane plane = ControlPlane.shared();
-    try (Fleet fleet = new Fleet(plane, "guarded")) {
-      TestMachine.publish(plane, TestMachine.classYaml("guarded", GATES));
+    try (Fleet fleet = new Fleet(plane, "waive-guard")) {
+      TestMachine.publish(plane, TestMachine.classYaml("waive-guard", GATES));
       TestMachine own = fleet.register(GATES);
       TestMachine other = fleet.register(GATES);
       String text =
@@ -140,7 +140,7 @@ class WaiveClassTest {
           new ConfigMapBuilder()
               .withNewMetadata()
               .withNamespace("nodeprime")
-              .withName(Waiver.configMapName("guarded"))
+              .withName(Waiver.configMapName("waive-guard"))
               .endMetadata()
               .addToData(Waiver.KEY, text)
               .build();
@@ -171,7 +171,7 @@ class WaiveClassTest {
             List.of(
                 path,
                 path + "/status",
-                "/api/v1/namespaces/nodeprime/configmaps/" + Waiver.configMapName("guarded"))) {
+                "/api/v1/namespaces/nodeprime/configmaps/" + Waiver.configMapName("waive-guard"))) {
           assertThat(Patches.send(node, target, Patches.MERGE, annotate, as).code())
               .as(target)
               .isEqualTo(403);
@@ -204,7 +204,7 @@ class WaiveClassTest {
                               .code()))
           .containsExactly(403, 200);
 
-      assertThat(stored(plane, "guarded")).isEmpty();
+      assertThat(stored(plane, "waive-guard")).isEmpty();
       assertThat(other.node().getMetadata().getAnnotations()).doesNotContainKey(Waiver.ANNOTATION);
     }
   }

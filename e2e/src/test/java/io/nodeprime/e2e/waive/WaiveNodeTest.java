@@ -109,7 +109,7 @@ class WaiveNodeTest {
           .doesNotContain("/run/a fails");
       assertThat(machine.taints()).contains(STARTUP);
       assertThat(machine.node().getMetadata().getAnnotations())
-          .doesNotContainKey("nodeprime.io/released-boot");
+          .doesNotContainKeys("nodeprime.io/released-boot", "nodeprime.io/request");
 
       machine
           .kubelet()

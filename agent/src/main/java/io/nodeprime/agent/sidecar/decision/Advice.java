@@ -35,7 +35,7 @@ public final class Advice {
         + seen.local().name()
         + (seen.classState() == Observation.ClassState.LOST
             ? " is gone or unreadable"
-            : " is gone or was never published")
+            : " is gone, unreadable or was never published")
         + ", and this machine's files may be out of date; run: "
         + (seen.delegated() ? publish(seen.local()) : applyManifests(seen.local(), "classes"));
   }

@@ -31,7 +31,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * What a run would do to one class's Nodes, and the one rule for what of that needs a yes. It goes
@@ -86,7 +85,7 @@ final class ClassPreview {
       PodPreview.add(
           harms.stream().filter(harm -> edits.containsKey(harm.node())).toList(),
           cluster::budgets,
-          pool.down().stream().map(NodeView::name).collect(Collectors.toSet()),
+          pool::keepsBudgetFor,
           preview);
     }
     return preview;

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /**
  * Keeps a change within the PodDisruptionBudgets, which Kubernetes ignores when a taint evicts or a
@@ -92,8 +93,10 @@ final class Drain implements AutoCloseable {
   /**
    * Returns once these changes, by node name, can break no budget, and says whether that took an
    * eviction. The nodes stay closed until {@link #open}.
+   *
+   * @param counts the pods for which budgets are to be kept
    */
-  boolean before(Map<String, NodeChange> all, Waiting waiting)
+  boolean before(Map<String, NodeChange> all, Predicate<LivePod> counts, Waiting waiting)
       throws IOException, InterruptedException {
     Map<String, NodeChange> changes = new TreeMap<>(all);
     changes.values().removeIf(NodeChange::isEmpty);
@@ -111,6 +114,7 @@ final class Drain implements AutoCloseable {
           });
 
       List<Doomed> doomed = new ArrayList<>(doomed(changes, budgets));
+      doomed.removeIf(each -> !counts.test(each.pod));
       if (look > 0) {
         // A replacement that has only just landed counts for no budget yet.
         doomed.removeIf(each -> !each.pod.ready());

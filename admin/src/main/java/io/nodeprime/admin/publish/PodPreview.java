@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The part of a preview that names the pods which a change harms. Any harm needs a yes. */
@@ -23,12 +23,12 @@ final class PodPreview {
   private PodPreview() {}
 
   /**
-   * @param undrained the names of the nodes on which no budget is kept
+   * @param counts as for {@link Drain#before}
    */
   static void add(
       List<PodHarm> harms,
       Supplier<List<Budget>> allBudgets,
-      Set<String> undrained,
+      Predicate<LivePod> counts,
       Preview preview) {
     List<PodHarm> evicted = harms.stream().filter(harm -> harm.evicted() != Truth.NO).toList();
     List<Budget> budgets = evicted.isEmpty() ? List.of() : allBudgets.get();
@@ -42,7 +42,7 @@ final class PodPreview {
       LivePod pod = harm.pod();
       Optional<Duration> after = harm.evictedAfter();
       if (harm.evicted() != Truth.NO) {
-        List<Budget> over = undrained.contains(pod.node()) ? List.of() : Budget.over(pod, budgets);
+        List<Budget> over = counts.test(pod) ? Budget.over(pod, budgets) : List.of();
         for (Budget budget : over) {
           covered.merge(budget, 1, Integer::sum);
           if (over.size() > 1) {

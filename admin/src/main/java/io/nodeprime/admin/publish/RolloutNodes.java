@@ -1,5 +1,6 @@
 package io.nodeprime.admin.publish;
 
+import io.nodeprime.admin.cluster.LivePod;
 import io.nodeprime.model.Names;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
@@ -141,6 +142,16 @@ final class RolloutNodes {
 
   boolean isUp(NodeView node) {
     return node.hasCondition("Ready", "True") && !pace.skips(node);
+  }
+
+  /**
+   * Whether this pod may go only when its budget has room. A pod that is down along with its node
+   * is lost to its budget already, and {@code --skip} is the way past a budget.
+   */
+  boolean keepsBudgetFor(LivePod pod) {
+    return !pace.skipped().contains(pod.node())
+        && (pod.ready()
+            || nodes.stream().anyMatch(node -> node.name().equals(pod.node()) && isUp(node)));
   }
 
   /** Whether it has a startup taint. */

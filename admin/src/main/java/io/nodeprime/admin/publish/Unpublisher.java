@@ -180,7 +180,7 @@ public final class Unpublisher {
       nodes.stream()
           .flatMap(node -> cleaner.permanentTaints(node).stream())
           .forEach(taint -> preview.danger("drops the taint " + taint.slot()));
-      PodPreview.add(PodHarm.of(cluster, changes()), cluster::budgets, Set.of(), preview);
+      PodPreview.add(PodHarm.of(cluster, changes()), cluster::budgets, pod -> true, preview);
     }
     preview.lines().forEach(progress::line);
     return preview.dangers().stream().map("unpublish "::concat).toList();
@@ -189,7 +189,10 @@ public final class Unpublisher {
   public void run() throws IOException, InterruptedException {
     requireAgentsStopped();
     try (Drain drain = new Drain(client, nodes, RECOVERY)) {
-      drain.before(changes(), budget -> progress.status(0, nodes.size(), "waiting for " + budget));
+      drain.before(
+          changes(),
+          pod -> true,
+          budget -> progress.status(0, nodes.size(), "waiting for " + budget));
       // The ConfigMaps name the startup taints, so they stay until the Nodes are clean.
       nodes.forEach(cleaner::clean);
     }

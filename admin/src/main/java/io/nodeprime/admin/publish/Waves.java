@@ -133,10 +133,9 @@ final class Waves {
                       unforeseen.stream().map(harm -> harm.pod().toString()).toList(), 3)));
     }
     try {
-      // What runs on a node that is down counts for no budget, and --skip is the way past one.
-      nodes.stream().filter(node -> !pool.isUp(node)).forEach(node -> changes.remove(node.name()));
       return drain.before(
           changes,
+          pool::keepsBudgetFor,
           budget -> {
             progress.status(pool.changed().size(), pool.size(), "waiting for " + budget);
             store.requireUnchanged();

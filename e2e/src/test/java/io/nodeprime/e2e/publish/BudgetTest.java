@@ -142,6 +142,29 @@ class BudgetTest {
   }
 
   @Test
+  void aPodThatIsDownAlongWithItsNodeHoldsNothingUp() {
+    List<TestMachine> machines = fleet.start(2, BEFORE);
+    plane.apply(
+        pod("db", "nodeSelector: {kubernetes.io/hostname: pool-0}")
+                .replace("{name: db}", "{name: db, labels: {app: db}}")
+            + budget("db", "minAvailable: 1"));
+    cluster.awaitBudget("db", "currentHealthy", 1);
+    machines.get(0).powerOff();
+    plane
+        .kubectl(
+            "",
+            "patch",
+            "pod/db",
+            "--subresource=status",
+            "-p",
+            "{\"status\": {\"conditions\": [{\"type\": \"Ready\", \"status\": \"False\"}]}}")
+        .ok();
+    cluster.awaitBudget("db", "currentHealthy", 0);
+
+    assertThat(fleet.publish(AFTER, "--yes", "--recovery", "1s").ok()).contains("1 of 2 nodes");
+  }
+
+  @Test
   void aNodeWhoseAgentIsDeadCanBeSkippedUnderABudget() {
     List<TestMachine> machines = fleet.start(3, BEFORE);
     cluster.deployWeb(3, ONE_A_NODE);
@@ -237,7 +260,7 @@ class BudgetTest {
       }
     }
 
-    assertThat(fleet.undo().ok()).contains("closed by an earlier run");
+    assertThat(fleet.undo().ok()).contains("closed by another run");
     assertThat(fleet.having(CLOSED)).isEmpty();
     pods.awaitReady(2);
     assertThat(pods.fewestReady()).isEqualTo(1);

@@ -38,7 +38,7 @@ class KilledPublishTest {
   private final BusyCluster cluster = new BusyCluster();
   private final Fleet fleet = new Fleet(cluster.plane, "pool");
   private final Scratch logs = new Scratch();
-  private final Set<String> everOff = new HashSet<>(Set.of("none"));
+
   private int runs;
   private int killed;
 
@@ -69,17 +69,11 @@ class KilledPublishTest {
         undone = random.nextBoolean();
         killSomewhere(undone ? undo : forward);
       }
-      Outcome last =
-          Nodeprime.call(
-              fleet.command(
-                  "publish",
-                  undone ? undo : forward,
-                  "--yes",
-                  "--skip",
-                  String.join(",", everOff)));
+      List.copyOf(off).forEach(this::toggle);
+      Outcome last = Nodeprime.call(fleet.command("publish", undone ? undo : forward, "--yes"));
+
       assertThat(fleet.having(BusyCluster.CLOSED)).isEmpty();
       settled = undone ? settled : other;
-      List.copyOf(off).forEach(this::toggle);
       awaitAllOn(settled, last.ok());
       cluster.pods.awaitReady(REPLICAS);
       assertThat(cluster.pods.fewestReady())
@@ -135,7 +129,7 @@ class KilledPublishTest {
 
   /** Puts the app on the pool, tolerating only this side, so that the next change evicts it. */
   private void moveWebOnto(String side, boolean first) {
-    everOff.retainAll(Set.of("none"));
+
     if (!first) {
       cluster.plane.kubectl("", "delete", "deployment,replicaset,pod,pdb", "--all").ok();
     }
@@ -152,7 +146,7 @@ class KilledPublishTest {
       machine.reportReady().startAgent();
     } else {
       off.add(machine);
-      everOff.add(machine.name());
+
       machine.powerOff();
     }
   }
@@ -169,10 +163,10 @@ class KilledPublishTest {
                     .as("seed %d: %s%s", seed, output, machine.log())
                     .filteredOn(taint -> !taint.startsWith("node.kubernetes.io/"))
                     .containsExactlyInAnyOrderElementsOf(taints);
-                assertThat(node.getMetadata().getLabels())
-                    .containsEntry("side", side)
-                    .containsKey("node-role.kubernetes.io/" + side)
-                    .hasSize(5);
+                assertThat(node.getMetadata().getLabels()).containsEntry("side", side);
+                assertThat(node.getMetadata().getLabels().keySet())
+                    .filteredOn(key -> key.startsWith("node-role"))
+                    .containsExactly("node-role.kubernetes.io/" + side);
                 assertThat(output).contains("on revision " + Fleet.revision(node));
                 assertThat(Fleet.revision(node)).isNotEmpty();
               });

@@ -181,7 +181,7 @@ class PublishTest {
     }
     fleet.undo().ok();
     // Within the limit on annotations, but each of these takes more room once it is quoted.
-    Outcome larger = fleet.publish("annotations: {big: \"" + "\\a".repeat(200 * 1024) + "\"}");
+    Outcome larger = fleet.publish("annotations: {big: \"" + "\\x01".repeat(130 * 1024) + "\"}");
 
     assertThat(fleet.published().get("class.yaml")).contains("\"b\\\"");
     assertThat(larger.status()).isEqualTo(2);

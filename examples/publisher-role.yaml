@@ -6,7 +6,8 @@ metadata: {name: nodeprime-publisher}
 rules:
   # The preview, and the waves.
   - {apiGroups: [""], resources: [nodes], verbs: [get, list]}
-  - {apiGroups: [""], resources: [pods, persistentvolumes], verbs: [list]}
+  - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [apps], resources: [daemonsets], verbs: [list]}
   # To try gates, and to compare the class with its NodePool. What cannot be seen needs --yes.

@@ -70,7 +70,9 @@ class PublisherRightsTest {
   }
 
   @Test
-  void tryingGatesAndReadingNodePools() {
+  void tryingGatesAndReadingVolumesAndNodePools() {
+    plane.apply(
+        BusyCluster.pod("db", "volumes: [{name: a, persistentVolumeClaim: {claimName: a}}]"));
     String gated =
         BEFORE + "startup: {gates: [{csiDriver: a.example.com}, {draDriver: b.example.com}]}";
     plane.kubectl("", "label", "node", "gpu-0", "karpenter.sh/nodepool=spot").ok();
@@ -82,6 +84,8 @@ class PublisherRightsTest {
     withdraw("list", "csinodes.storage.k8s.io");
     assertThat(publish(gated).err())
         .contains("a.example.com, which could not be tried", "Nothing was written");
+    withdraw("list", "persistentvolumes");
+    assertThat(publish(BEFORE).err()).contains("403", "persistentvolumes");
     withdraw("list", "nodepools.karpenter.sh");
     assertThat(publish(BEFORE).err())
         .contains("could not be compared with its NodePool", "Nothing was written");

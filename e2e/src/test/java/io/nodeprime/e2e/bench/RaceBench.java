@@ -3,6 +3,7 @@ package io.nodeprime.e2e.bench;
 import io.nodeprime.e2e.bench.Race.Result;
 import io.nodeprime.e2e.bench.Race.Way;
 import io.nodeprime.e2e.harness.AuditLog.Request;
+import io.nodeprime.model.Waiver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,7 +90,10 @@ final class RaceBench {
   }
 
   private static boolean isWide(Request request) {
-    String own = request.resource().equals("configmaps") ? "gpu" : request.node();
+    String own =
+        request.resource().equals("configmaps")
+            ? "(gpu|" + Waiver.configMapName("gpu") + ")"
+            : request.node();
     return List.of("list", "watch").contains(request.verb())
         && !request
             .uri()

@@ -32,11 +32,17 @@ final class RenderCommand implements Callable<Integer>, UnitCommand {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
-      description = "text or json. The JSON holds every argument, secrets included.")
+      description = "text or json. Both hide what looks secret.")
   Output output = Output.TEXT;
+
+  @Option(names = "--show-secrets", description = "With -o json, hide nothing.")
+  boolean showSecrets;
 
   @Override
   public Integer call() throws IOException {
+    if (showSecrets && output != Output.JSON) {
+      throw Usage.error(spec, "--show-secrets needs -o json");
+    }
     return run(spec.commandLine().getOut(), spec.commandLine().getErr());
   }
 
@@ -57,7 +63,7 @@ final class RenderCommand implements Callable<Integer>, UnitCommand {
     if (renderer.plan().isPresent()) {
       RenderPlan plan = renderer.plan().get();
       if (output == Output.JSON) {
-        out.println(PlanReport.json(plan));
+        out.println(PlanReport.json(plan, showSecrets));
       } else {
         out.print(dryRun ? PlanReport.text(plan) : PlanReport.summary(plan) + "\n");
       }

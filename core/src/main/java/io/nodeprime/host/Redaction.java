@@ -7,7 +7,7 @@ public final class Redaction {
   private static final int MAX_LENGTH = 200;
   private static final Pattern CREDENTIAL =
       Pattern.compile(
-          "(?i)((?:bearer|basic) |(?:token|secret|password|passwd|key|signature)\"?\\s*[=:]\\s*)(?:\"[^\"]*\"|\\S+)"
+          "(?i)((?:bearer|basic) |--[\\w-]{0,40}(?:token|secret|password|passwd|key) |(?:token|secret|password|passwd|key|signature)\"?\\s*[=:]\\s*)(?:\"[^\"]*\"|\\S+)"
               + "|(://)[^/\\s]+(?=@)"
               + "|\\b[a-z0-9]{6}\\.[a-z0-9]{16}\\b"
               + "|[A-Z0-9_+=-]{32,}[A-Z0-9_.+=/-]*");

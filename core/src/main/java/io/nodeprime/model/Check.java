@@ -120,7 +120,12 @@ public sealed interface Check {
 
     @Override
     public String title() {
-      return "exec " + command.get(0);
+      return "exec " + program();
+    }
+
+    /** Without the arguments that someone has put into the first word by mistake. */
+    public String program() {
+      return command.get(0).strip().split("\\s", 2)[0];
     }
   }
 

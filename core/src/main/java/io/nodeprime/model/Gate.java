@@ -18,6 +18,7 @@ import java.util.Optional;
  * @param onTimeout replaces the startup's onTimeout for this gate
  * @param failFor how long the check must fail after release, without a break, to count
  * @param waivable a waiver can cover it
+ * @param showOutput its command's last line may go on the Node
  */
 public record Gate(
     Check check,
@@ -27,7 +28,8 @@ public record Gate(
     Optional<OnTimeout> onTimeout,
     AfterRelease afterRelease,
     Duration failFor,
-    boolean waivable) {
+    boolean waivable,
+    boolean showOutput) {
   /** What a gate that fails on a released node does to it. */
   public enum AfterRelease {
     /** Nothing: it is not checked. */
@@ -57,7 +59,8 @@ public record Gate(
         Optional.empty(),
         AfterRelease.IGNORE,
         DEFAULT_FAIL_FOR,
-        true);
+        true,
+        false);
   }
 
   /** The gates in their order, each under its title, which is numbered from its second use on. */
@@ -74,7 +77,15 @@ public record Gate(
 
   public Gate withWaivable(boolean other) {
     return new Gate(
-        check, stableFor, checkTimeout, timeout, onTimeout, afterRelease, failFor, other);
+        check,
+        stableFor,
+        checkTimeout,
+        timeout,
+        onTimeout,
+        afterRelease,
+        failFor,
+        other,
+        showOutput);
   }
 
   /** Whether it looks at the machine. Such a gate never comes from the cluster. */
@@ -97,6 +108,7 @@ public record Gate(
         onTimeout,
         failure.isPresent() ? AfterRelease.REPORT : AfterRelease.IGNORE,
         failure.orElse(DEFAULT_FAIL_FOR),
-        waivable);
+        waivable,
+        showOutput);
   }
 }

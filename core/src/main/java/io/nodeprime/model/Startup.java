@@ -150,7 +150,8 @@ public record Startup(
                         Optional.of(onTimeoutOf(gate)),
                         gate.afterRelease(),
                         gate.failFor(),
-                        gate.waivable()))
+                        gate.waivable(),
+                        gate.showOutput()))
             .toList();
   }
 

@@ -10,8 +10,12 @@ public final class Wording {
 
   private Wording() {}
 
-  /** A user's text for a one-line message: quoted, cut short, with invisible characters shown. */
-  public static String quote(String text) {
+  /**
+   * A user's text for a one-line message: quoted, cut short, with invisible characters shown, and
+   * without the user and password of a URL.
+   */
+  public static String quote(String given) {
+    String text = given.contains("://") ? given.replaceAll("://[^/\\s]+@", "://***@") : given;
     StringBuilder out = new StringBuilder("\"");
     for (int i = 0; i < Math.min(text.length(), MAX_QUOTED); i++) {
       char c = text.charAt(i);

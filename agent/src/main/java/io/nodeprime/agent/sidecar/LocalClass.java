@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The last good class from the machine's own files. */
@@ -20,6 +21,11 @@ final class LocalClass {
 
   /** Changed files are read once they have been still this long, so a half-saved one is not. */
   private static final Duration STILL = Duration.ofMillis(300);
+
+  /** A message quotes the value at fault. Only one that is a short name may reach the Node. */
+  private static final Pattern QUOTED = Pattern.compile("\"(.*?)\"(?=[\\s;,.:?)]|$)");
+
+  private static final String PLAIN = "[\\w./-]{0,31}";
 
   private final Machine machine;
   private FileStamps read;
@@ -54,6 +60,11 @@ final class LocalClass {
             renderTroubles.stream()
                 .filter(line -> !warning.equals(Optional.of(line)))
                 .map(line -> "at the kubelet's last start: " + line))
+        .map(
+            line ->
+                QUOTED
+                    .matcher(line)
+                    .replaceAll(found -> found.group(1).matches(PLAIN) ? "$0" : "\"...\""))
         .toList();
   }
 

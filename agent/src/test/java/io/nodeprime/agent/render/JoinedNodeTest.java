@@ -7,12 +7,15 @@ import io.nodeprime.agent.render.platform.Layout;
 import io.nodeprime.cli.Cli;
 import io.nodeprime.host.Settings;
 import io.nodeprime.source.Reading;
+import io.nodeprime.source.Sources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -166,6 +169,23 @@ class JoinedNodeTest {
     assertThat(layout.read(RunFiles.ENVIRONMENT))
         .doesNotContain("cluster-domain")
         .endsWith("NODEPRIME_RENDERED=\"kubelet.service\"\n");
+  }
+
+  @Test
+  void tooManyLabelsForOneVariableKeepTheLastGoodClass() throws IOException {
+    String good = layout.read(RunFiles.ENVIRONMENT);
+    joinAndReboot(false);
+    String labels =
+        IntStream.range(0, 2400)
+            .mapToObj(i -> "l" + i + ": " + "x".repeat(60))
+            .collect(Collectors.joining(", "));
+    layout.with(
+        Sources.DEFAULT_DIRECTORY + "/more.yaml",
+        "{apiVersion: nodeprime.io/v1, kind: MachineClass, spec: {labels: {" + labels + "}}}");
+
+    assertThat(layout.run("render").err())
+        .contains(Renderer.KEEPING, "128 KiB", "use fewer labels");
+    assertThat(layout.read(RunFiles.ENVIRONMENT)).isEqualTo(good);
   }
 
   @Test

@@ -35,6 +35,15 @@ public record GateStatus(
     }
   }
 
+  /** In a cause, this comes before a command's output, which stays on the machine. */
+  public static final String OUTPUT = "; its output: ";
+
+  /** A cause as the Node and its Events may have it. */
+  public static String withoutOutput(String cause) {
+    int start = cause.indexOf(OUTPUT);
+    return start < 0 ? cause : cause.substring(0, start);
+  }
+
   public boolean blocks() {
     return state == State.WAITING || state == State.OVERDUE;
   }

@@ -70,6 +70,9 @@ public final class PublishedGates {
               .and("afterRelease", gate.afterRelease().title())
               .and("failFor", Durations.format(gate.failFor()));
     }
+    if (gate.showOutput()) {
+      fields = fields.and("showOutput", true);
+    }
     if (!gate.waivable()) {
       fields = fields.and("waivable", false);
     }

@@ -29,7 +29,8 @@ public final class GateReader {
                   "onTimeout",
                   "afterRelease",
                   "failFor",
-                  "waivable"))
+                  "waivable",
+                  "showOutput"))
           .toList();
 
   /** A gate, and the item that it was read from. */
@@ -50,11 +51,23 @@ public final class GateReader {
     AfterRelease after = afterRelease(gate.get("afterRelease"));
     Duration failFor = failFor(gate.get("failFor"), after);
     boolean waivable = gate.get("waivable").bool().orElse(true);
+    boolean showOutput = gate.get("showOutput").bool().orElse(false);
+    if (showOutput && !gate.get("exec").isPresent()) {
+      gate.get("showOutput").warn("only an exec gate has output, so this does nothing; remove it");
+    }
     return check(gate)
         .map(
             check ->
                 new Gate(
-                    check, stableFor, checkTimeout, timeout, onTimeout, after, failFor, waivable));
+                    check,
+                    stableFor,
+                    checkTimeout,
+                    timeout,
+                    onTimeout,
+                    after,
+                    failFor,
+                    waivable,
+                    showOutput && check instanceof Check.Exec));
   }
 
   private static AfterRelease afterRelease(Field field) {

@@ -334,6 +334,10 @@ definitions:
         description: With false, nodeprime waive does not cover this gate.
         type: [boolean, "null"]
         default: true
+      showOutput:
+        description: With true, the last line of an exec gate's output goes on the Node too.
+        type: [boolean, "null"]
+        default: false
   kubelet:
     type: [object, "null"]
     additionalProperties: false

@@ -72,7 +72,8 @@ class ClassReaderTest {
                 Optional.empty(),
                 Gate.AfterRelease.IGNORE,
                 Gate.DEFAULT_FAIL_FOR,
-                true),
+                true,
+                false),
             new Gate(
                 new Check.File("/run/warmup.done"),
                 Duration.ZERO,
@@ -81,7 +82,8 @@ class ClassReaderTest {
                 Optional.of(OnTimeout.RELEASE),
                 Gate.AfterRelease.IGNORE,
                 Gate.DEFAULT_FAIL_FOR,
-                true));
+                true,
+                false));
   }
 
   @Test

@@ -33,7 +33,9 @@ class DraGateTest {
       machine.awaitWaitingFor("only 2 of 3 devices");
       putSlice(plane, machine, "new", "gpu.example.com", 2, 1);
       machine.awaitWaitingFor("only 1 of 3 devices");
-      putSlice(plane, machine, "more", "gpu.example.com", 2, 2);
+      putSlice(plane, machine, "first", "gpu.example.com", 3, 8, 2);
+      machine.awaitWaitingFor("only 0 of 3 devices are usable; the pool dra has 1 of its 2 slices");
+      putSlice(plane, machine, "second", "gpu.example.com", 3, 1, 2);
       machine.awaitReleased();
     }
   }
@@ -84,6 +86,17 @@ class DraGateTest {
       String driver,
       int generation,
       int devices) {
+    putSlice(plane, machine, name, driver, generation, devices, 1);
+  }
+
+  private static void putSlice(
+      ControlPlane plane,
+      TestMachine machine,
+      String name,
+      String driver,
+      int generation,
+      int devices,
+      int slicesInPool) {
     String fullName = machine.name() + "-" + name;
     String slice =
         """
@@ -93,7 +106,7 @@ class DraGateTest {
         spec:
           nodeName: %s
           driver: %s
-          pool: {name: %s, generation: %d, resourceSliceCount: 1}
+          pool: {name: %s, generation: %d, resourceSliceCount: %d}
           devices: [%s]
         """
             .formatted(
@@ -102,6 +115,7 @@ class DraGateTest {
                 driver,
                 machine.name(),
                 generation,
+                slicesInPool,
                 IntStream.range(0, devices)
                     .mapToObj(
                         i -> "{name: %s-%d, attributes: {model: {string: x}}}".formatted(name, i))

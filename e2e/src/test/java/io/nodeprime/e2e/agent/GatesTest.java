@@ -111,12 +111,12 @@ class GatesTest {
   }
 
   @Test
-  void anExecGateWaitsForStatusZeroAndQuotesTheLastLineWithoutCredentials() {
+  void anExecGateWaitsForStatusZeroAndCanShowItsLastLineWithoutCredentials() {
     try (Scratch scratch = new Scratch();
         TestMachine machine =
             gated(
                 "gate-exec",
-                "exec: [sh, -c, 'echo driver not loaded, token=hunter2 >&2; test -e \"$0\"', '%s']"
+                "exec: [sh, -c, 'echo driver not loaded, token=hunter2 >&2; test -e \"$0\"', '%s'], showOutput: true"
                     .formatted(scratch.resolve("a b;c")))) {
       machine.awaitWaitingFor("exec sh: it exited with status 1: driver not loaded, token=***");
       scratch.write("a b;c", "");
@@ -221,7 +221,7 @@ class GatesTest {
             new TestMachine(
                     plane,
                     "gate-chatty",
-                    "startup: {gates: [{exec: [sh, -c, 'echo >> $0; wc -l < $0 | tr 0-9 a-j; test $(wc -l < $0) -gt 25', '%s']}]}"
+                    "startup: {gates: [{exec: [sh, -c, 'echo >> $0; wc -l < $0 | tr 0-9 a-j; test $(wc -l < $0) -gt 25', '%s'], showOutput: true}]}"
                         .formatted(scratch.resolve("count")))
                 .publish()
                 .register()

@@ -15,7 +15,8 @@ import java.util.Map;
 record Rendering(Outcome outcome) {
   static Rendering of(Scratch root, Map<String, ?> spec) {
     root.write("etc/nodeprime/class.yaml", classWith(spec));
-    return new Rendering(Nodeprime.call("render", "--root", root.path(), "-o", "json"));
+    return new Rendering(
+        Nodeprime.call("render", "--root", root.path(), "-o", "json", "--show-secrets"));
   }
 
   static String classWith(Map<String, ?> spec) {

@@ -3,7 +3,6 @@ package io.nodeprime.agent.render.kubelet;
 import static io.nodeprime.agent.render.kubelet.OutputFiles.OutputTexts.CONFIG_TEMPLATE;
 import static io.nodeprime.agent.render.kubelet.OutputFiles.OutputTexts.ENV_TEMPLATE;
 
-import io.nodeprime.agent.render.systemd.UnitFiles;
 import io.nodeprime.agent.render.systemd.Words;
 import io.nodeprime.agent.render.systemd.Words.Syntax;
 import io.nodeprime.agent.render.systemd.Words.Word;
@@ -77,10 +76,9 @@ public final class OutputFiles {
       String line = assignment.name() + "=" + assignment.value();
       Optional<String> problem =
           line.getBytes(StandardCharsets.UTF_8).length < MAX_VARIABLE_BYTES
-                  || !UnitFiles.isBooted(host.root())
               ? KubeletFlags.textProblem(line.replace('\n', ' ').replace('\t', ' '))
               : Optional.of(
-                  "the arguments are longer than 128 KiB, which Linux cannot pass; move some to spec.kubelet.config");
+                  "the arguments are longer than 128 KiB, which Linux cannot pass; use fewer labels, or move flags to spec.kubelet.config");
       if (problem.isPresent()) {
         problems.add(
             Problem.error(Location.of(RunFiles.ENVIRONMENT), assignment.name(), problem.get()));

@@ -16,11 +16,22 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
-/** A plan for people and for programs. Only the JSON holds values that may be secrets. */
+/**
+ * A plan for people and for programs. What looks secret is hidden, unless the JSON is asked to show
+ * it.
+ */
 public final class PlanReport {
   private static final List<String> SECRET_WORDS = List.of("password", "secret", "token", "header");
   private static final int WIDEST_COLUMN = 64;
+  private static final String HIDDEN = "(hidden)";
+
+  /** The name of a flag or a field, in any of the kubelet's files. */
+  private static final String NAME = "(?<![\\w-])(?:--[\\w-]++|[\\w-]++(?=[\"']?\\s*[=:]))";
+
+  /** A URL with a user or a query. */
+  private static final String PRIVATE_URL = "://[^\\s@?]*+[@?]";
 
   private PlanReport() {}
 
@@ -43,11 +54,16 @@ public final class PlanReport {
                     : plan.host().delivery().place());
   }
 
-  public static String json(RenderPlan plan) {
+  /** A file that holds a secret is hidden whole, since the value may be quoted in any way there. */
+  public static String json(RenderPlan plan, boolean showSecrets) {
     MachineClass machineClass = plan.machineClass();
     List<Object> files = new ArrayList<>();
     plan.files()
-        .forEach((path, text) -> files.add(Value.object("path", path).and("content", text)));
+        .forEach(
+            (path, text) ->
+                files.add(
+                    Value.object("path", path)
+                        .and("content", showSecrets || !holdsSecret(text) ? text : HIDDEN)));
     return Json.pretty(
         Value.object("class", machineClass.name())
             .and("nodeName", plan.nodeName())
@@ -66,7 +82,9 @@ public final class PlanReport {
                     .and("hold", machineClass.holdTaint().orElse(null)))
             .and(
                 "kubeletArgs",
-                plan.flags().stream().flatMap(flag -> flag.words().stream()).toList())
+                plan.flags().stream()
+                    .flatMap(flag -> (showSecrets ? flag.words() : safeWords(flag)).stream())
+                    .toList())
             .and("files", files));
   }
 
@@ -149,12 +167,29 @@ public final class PlanReport {
   }
 
   private static String shown(Flag flag) {
-    String name = flag.name().toLowerCase(Locale.ROOT);
-    boolean secret =
-        (SECRET_WORDS.stream().anyMatch(name::contains) && !name.contains("webhook"))
-            || flag.text().matches("(?s).*://.*[@?].*");
-    return secret
-        ? flag + "=(hidden)"
+    return isSecret(flag)
+        ? flag + "=" + HIDDEN
         : String.join(" ", flag.words().stream().map(Words::quote).toList());
+  }
+
+  private static List<String> safeWords(Flag flag) {
+    return isSecret(flag) ? List.of(shown(flag)) : flag.words();
+  }
+
+  private static boolean isSecret(Flag flag) {
+    return isSecretName(flag.name()) || flag.text().matches("(?s).*://.*[@?].*");
+  }
+
+  private static boolean holdsSecret(String text) {
+    return Pattern.compile(PRIVATE_URL).matcher(text).find()
+        || Pattern.compile(NAME)
+            .matcher(text)
+            .results()
+            .anyMatch(name -> isSecretName(name.group()));
+  }
+
+  private static boolean isSecretName(String name) {
+    String lower = name.toLowerCase(Locale.ROOT);
+    return SECRET_WORDS.stream().anyMatch(lower::contains) && !lower.contains("webhook");
   }
 }

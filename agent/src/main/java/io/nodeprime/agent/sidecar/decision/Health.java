@@ -12,6 +12,7 @@ import io.nodeprime.model.MachineClass;
 import io.nodeprime.model.Startup;
 import io.nodeprime.model.Taint;
 import io.nodeprime.model.Waiver;
+import io.nodeprime.model.node.GateStatus;
 import io.nodeprime.model.node.NodeCondition;
 import io.nodeprime.model.node.NodeView;
 import java.time.Instant;
@@ -148,7 +149,9 @@ record Health(
     String causes =
         gates.stream()
             .filter(GateHealth::isUnhealthy)
-            .map(gate -> gate.name() + ": " + gate.cause().replace('|', '/'))
+            .map(
+                gate ->
+                    gate.name() + ": " + GateStatus.withoutOutput(gate.cause()).replace('|', '/'))
             .collect(Collectors.joining(SEPARATOR));
     return causes.isEmpty()
         ? new NodeCondition(

@@ -162,7 +162,7 @@ public final class GateRunner implements AutoCloseable {
     } else if (check instanceof Check.SystemdUnit unit) {
       return poll(gate, new SystemdUnitProbe(unit, limit));
     } else if (check instanceof Check.Exec exec) {
-      return poll(gate, new ExecProbe(exec, limit));
+      return poll(gate, new ExecProbe(exec, limit, gate.showOutput()));
     } else if (check instanceof Check.Http http) {
       return poll(gate, new HttpProbe(http, limit));
     }

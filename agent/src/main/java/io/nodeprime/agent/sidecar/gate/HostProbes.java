@@ -6,6 +6,7 @@ import io.nodeprime.host.Subprocess;
 import io.nodeprime.host.Subprocess.ProcessResult;
 import io.nodeprime.model.Check;
 import io.nodeprime.model.Durations;
+import io.nodeprime.model.node.GateStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -53,10 +54,12 @@ final class HostProbes {
   static final class ExecProbe implements Probe.Slow {
     private final Check.Exec wanted;
     private final Duration limit;
+    private final String beforeOutput;
     private Subprocess.@Nullable TimedOut hung;
 
-    ExecProbe(Check.Exec wanted, Duration limit) {
+    ExecProbe(Check.Exec wanted, Duration limit, boolean showOutput) {
       this.wanted = wanted;
+      beforeOutput = showOutput ? ": " : GateStatus.OUTPUT;
       this.limit = limit;
     }
 
@@ -67,11 +70,15 @@ final class HostProbes {
       }
       try {
         ProcessResult result = Subprocess.runAsGroup(wanted.command(), limit);
-        String said = Redaction.of(result.lastLine());
+        // If the program cannot be found, the error quotes the whole first word.
+        String said =
+            Redaction.of(result.lastLine().replace(wanted.command().get(0), wanted.program()));
         return result.status() == 0
             ? CheckResult.PASSING
             : CheckResult.failing(
-                "it exited with status " + result.status() + (said.isEmpty() ? "" : ": " + said));
+                "it exited with status "
+                    + result.status()
+                    + (said.isEmpty() ? "" : beforeOutput + said));
       } catch (IOException failure) {
         hung = failure instanceof Subprocess.TimedOut timedOut ? timedOut : null;
         // A command that hangs has failed. One for which no process could be made has not run.

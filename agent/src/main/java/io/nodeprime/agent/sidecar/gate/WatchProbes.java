@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -89,7 +90,10 @@ final class WatchProbes {
     }
   }
 
-  /** Counts a driver's devices as the scheduler does: in the newest generation of each pool. */
+  /**
+   * Counts a driver's devices as the scheduler does: in the newest generation of each pool, once
+   * all its slices are there.
+   */
   record DraDriverProbe(Check.DraDriver wanted, WatchCache<SliceView> slices) implements Probe {
     @Override
     public CheckResult result(NodeView node) {
@@ -116,15 +120,31 @@ final class WatchProbes {
       }
       Map<String, Long> newest = new HashMap<>();
       ours.forEach(slice -> newest.merge(slice.pool(), slice.generation(), Math::max));
-      int devices =
+      Map<String, List<SliceView>> pools =
           ours.stream()
               .filter(slice -> slice.generation() == newest.getOrDefault(slice.pool(), 0L))
-              .mapToInt(SliceView::usable)
-              .sum();
+              .collect(Collectors.groupingBy(SliceView::pool, TreeMap::new, Collectors.toList()));
+      int devices = 0;
+      String incomplete = "";
+      for (List<SliceView> pool : pools.values()) {
+        SliceView first = pool.get(0);
+        if (pool.size() >= first.expected()) {
+          devices += pool.stream().mapToInt(SliceView::usable).sum();
+        } else {
+          incomplete =
+              "; the pool "
+                  + first.pool()
+                  + " has "
+                  + pool.size()
+                  + " of its "
+                  + first.expected()
+                  + " slices";
+        }
+      }
       return devices >= wanted.atLeast()
           ? CheckResult.PASSING
           : CheckResult.failing(
-              "only " + devices + " of " + wanted.atLeast() + " devices are usable");
+              "only " + devices + " of " + wanted.atLeast() + " devices are usable" + incomplete);
     }
   }
 }

@@ -85,7 +85,7 @@ public record Report(
     List<String> parts = new ArrayList<>(List.of(headline));
     gates.stream()
         .filter(GateStatus::blocks)
-        .forEach(gate -> parts.add(gate.name() + ": " + gate.cause()));
+        .forEach(gate -> parts.add(gate.name() + ": " + GateStatus.withoutOutput(gate.cause())));
     parts.addAll(problems);
     warnings.forEach(warning -> parts.add("warning: " + warning));
     return String.join(NodeCondition.SEPARATOR, parts);

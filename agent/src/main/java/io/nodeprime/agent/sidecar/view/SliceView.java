@@ -8,9 +8,10 @@ import java.util.stream.Stream;
  * A ResourceSlice of this node, in any version of its API.
  *
  * @param generation that of its pool. Only a pool's newest slices count
+ * @param expected how many slices its pool has in that generation
  * @param usable the devices that no taint keeps claims from
  */
-public record SliceView(String driver, String pool, long generation, int usable) {
+public record SliceView(String driver, String pool, long generation, long expected, int usable) {
   /** The versions of its API, the newest first. */
   public static final List<String> VERSIONS = List.of("v1", "v1beta2", "v1beta1");
 
@@ -27,6 +28,7 @@ public record SliceView(String driver, String pool, long generation, int usable)
         slice.string("spec", "driver"),
         slice.string("spec", "pool", "name"),
         slice.number("spec", "pool", "generation").orElse(0L),
+        slice.number("spec", "pool", "resourceSliceCount").orElse(1L),
         (int) slice.list("spec", "devices").stream().filter(SliceView::isUsable).count());
   }
 

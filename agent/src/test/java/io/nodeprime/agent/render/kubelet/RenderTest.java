@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.management.ThreadMXBean;
 import io.nodeprime.cli.Cli;
+import io.nodeprime.source.Sources;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RenderTest {
   private static final String LABELS = "--node-labels=nodeprime.io/class=gpu,team=ml";
@@ -283,7 +285,9 @@ class RenderTest {
             .collect(joining("", "KUBELET_EXTRA_ARGS=\"", "\"")));
     ThreadMXBean thread = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long before = thread.getCurrentThreadAllocatedBytes();
-    assertThat(machine.render().out()).contains(entries + 2 + " taints");
+    // The larger plan is refused for its length, but only once it has been made.
+    assertThat(machine.render().toString())
+        .contains(entries > 1000 ? "128 KiB" : entries + 2 + " taints");
     return thread.getCurrentThreadAllocatedBytes() - before;
   }
 
@@ -293,8 +297,35 @@ class RenderTest {
 
     assertThat(machine.arguments()).startsWith("--manifest-url-header", "Authorization: hunter$2");
     assertThat(machine.render().toString() + machine.render("--dry-run")).doesNotContain("hunter");
+    assertThat(machine.render("--dry-run", "-o", "json").out())
+        .contains("--manifest-url-header=(hidden)", "--node-labels=")
+        .doesNotContain("hunter");
+    assertThat(machine.render("--dry-run", "-o", "json", "--show-secrets").out())
+        .contains("Authorization: hunter$2")
+        .doesNotContain("(hidden)");
     assertThat(Files.getPosixFilePermissions(machine.root().resolve(ENVIRONMENT)))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "staticPodURLHeader: {Authorization: [hunter2]}",
+        "staticPodURL: 'https://me:hunter2@example.com/pods'",
+        "staticPodURL: 'https://example.com/pods?sig=hunter2'"
+      })
+  void aSecretInTheConfigurationIsHiddenInTheJson(String field) throws IOException {
+    machine.with(
+        Sources.DEFAULT_DIRECTORY + "/more.yaml",
+        "{apiVersion: nodeprime.io/v1, kind: MachineClass, spec: {kubelet: {config: {"
+            + field
+            + "}}}}");
+
+    assertThat(machine.render("--dry-run", "-o", "json").out())
+        .contains("nodeprime.conf", "NODEPRIME_RENDERED")
+        .doesNotContain("hunter2");
+    assertThat(machine.render("--dry-run", "-o", "json", "--show-secrets").out())
+        .contains("hunter2");
   }
 
   @Test

@@ -72,7 +72,9 @@ public record Layout(Root root) {
   /** Renders, which must succeed, and gives the JSON. */
   public Value render(Object... options) {
     Cli result =
-        run("render", Stream.concat(Stream.of("-o", "json"), Stream.of(options)).toArray());
+        run(
+            "render",
+            Stream.concat(Stream.of("-o", "json", "--show-secrets"), Stream.of(options)).toArray());
     assertThat(result.status()).as(result.err()).isZero();
     return Json.read(result.out());
   }

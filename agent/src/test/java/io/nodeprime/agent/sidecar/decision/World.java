@@ -67,7 +67,8 @@ final class World extends TestNode {
                   : Optional.of(pick(List.of(OnTimeout.values()))),
               Gate.AfterRelease.IGNORE,
               Gate.DEFAULT_FAIL_FOR,
-              true));
+              true,
+              false));
       passing.add(false);
     }
     local =

@@ -192,7 +192,12 @@ class GateKindsTest {
   @Test
   void exec() throws InterruptedException {
     assertThat(run("sh", "-c", "echo first; echo last; exit 4"))
-        .isEqualTo(CheckResult.failing("it exited with status 4: last"));
+        .isEqualTo(CheckResult.failing("it exited with status 4; its output: last"));
+    assertThat(run("sh", "-c", "echo login --password hunter2; false").cause())
+        .endsWith("--password ***");
+    assertThat(run("curl -u admin:hunter2 http://localhost/").cause())
+        .contains("curl")
+        .doesNotContain("hunter2");
     assertThat(run("/no/such/program").passes()).isFalse();
     assertThat(run("test", "a b", "=", "a b").passes()).isTrue();
   }
@@ -236,7 +241,7 @@ class GateKindsTest {
   }
 
   private static CheckResult run(String... command) throws InterruptedException {
-    return new ExecProbe(new Check.Exec(List.of(command)), LIMIT).check();
+    return new ExecProbe(new Check.Exec(List.of(command)), LIMIT, false).check();
   }
 
   private static CheckResult get(String url) throws InterruptedException {

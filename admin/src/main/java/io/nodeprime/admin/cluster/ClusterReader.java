@@ -281,6 +281,13 @@ public final class ClusterReader {
     return picked;
   }
 
+  /** Throws this failure, unless it is for want of a right. */
+  public static void requireForbidden(KubernetesClientException failure) {
+    if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
+      throw failure;
+    }
+  }
+
   /** A proxy's login page must not pass for a cluster with no Nodes. */
   private static Value parse(String json, List<String> fields) {
     try {

@@ -36,7 +36,6 @@ import java.util.TreeSet;
  * warning, and fails {@code --check}.
  */
 public final class FleetReader {
-  private static final int FORBIDDEN = 403;
   private static final int MOST_NAMED = 5;
 
   private final KubernetesClient client;
@@ -101,7 +100,7 @@ public final class FleetReader {
     try {
       faults.addAll(GrantCheck.faults(new ClusterObjects(client), classes));
     } catch (KubernetesClientException failure) {
-      requireForbidden(failure);
+      ClusterReader.requireForbidden(failure);
       faults.add(
           "you may not read the roles and admission policies, so it is not known whether the rights of nodes are limited");
     }
@@ -150,7 +149,7 @@ public final class FleetReader {
     try {
       return cluster.classMaps();
     } catch (KubernetesClientException failure) {
-      requireForbidden(failure);
+      ClusterReader.requireForbidden(failure);
     }
     Map<String, Map<String, String>> maps = new HashMap<>();
     List<String> waiversRefused = new ArrayList<>();
@@ -173,7 +172,7 @@ public final class FleetReader {
       cluster.classMap(configMap).ifPresent(data -> into.put(configMap, data));
       return true;
     } catch (KubernetesClientException failure) {
-      requireForbidden(failure);
+      ClusterReader.requireForbidden(failure);
       return false;
     }
   }
@@ -240,15 +239,9 @@ public final class FleetReader {
     try {
       return Optional.of(changes.isEmpty() ? List.of() : PodImpact.misplaced(cluster, changes));
     } catch (KubernetesClientException failure) {
-      requireForbidden(failure);
+      ClusterReader.requireForbidden(failure);
       faults.add("you may not list the pods of all namespaces, so misplaced pods are not shown");
       return Optional.empty();
-    }
-  }
-
-  private static void requireForbidden(KubernetesClientException failure) {
-    if (failure.getCode() != FORBIDDEN) {
-      throw failure;
     }
   }
 }

@@ -6,6 +6,7 @@ import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.cluster.GateObjects;
 import io.nodeprime.admin.cluster.PodHarm;
 import io.nodeprime.admin.scheduling.NodeChange;
+import io.nodeprime.document.Value;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.Effect;
 import io.nodeprime.model.Provenance.Entry;
@@ -89,6 +90,11 @@ final class ClassPreview {
           preview);
     }
     return preview;
+  }
+
+  /** What {@link #with} has found, for programs. */
+  Value.Mapping fields() {
+    return preview.fields();
   }
 
   private void differences() {

@@ -1,6 +1,7 @@
 package io.nodeprime.admin.publish;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.nodeprime.admin.cluster.ClusterReader;
 import io.nodeprime.admin.cluster.GateObjects;
 import io.nodeprime.admin.fleet.AgentStatus;
 import io.nodeprime.admin.scheduling.ClassNode;
@@ -19,7 +20,6 @@ import io.nodeprime.model.node.AppliedAnnotation;
 import io.nodeprime.model.node.NodeView;
 import io.nodeprime.problem.Spelling;
 import io.nodeprime.problem.Wording;
-import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,7 +87,7 @@ record GatePreview(
                 .and("passes", released.size() - causes.size())
                 .and("nodes", released.size()));
       } catch (KubernetesClientException failure) {
-        requireForbidden(failure);
+        ClusterReader.requireForbidden(failure);
         preview.line(
             "  the gate %s cannot be tried: %s".formatted(check.title(), refusal(failure)));
         preview.danger("adds the gate " + check.title() + ", which could not be tried");
@@ -275,7 +275,7 @@ record GatePreview(
     try {
       return Trial.failure(gate.check(), node, objects).isPresent();
     } catch (KubernetesClientException failure) {
-      requireForbidden(failure);
+      ClusterReader.requireForbidden(failure);
       return ifUnseen;
     }
   }
@@ -292,11 +292,5 @@ record GatePreview(
     return failure.getStatus() == null
         ? "403"
         : Wording.printable(failure.getStatus().getMessage(), 300);
-  }
-
-  private static void requireForbidden(KubernetesClientException failure) {
-    if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
-      throw failure;
-    }
   }
 }

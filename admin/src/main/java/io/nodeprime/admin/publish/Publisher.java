@@ -33,7 +33,7 @@ public final class Publisher {
   private final Progress progress;
   private final PrintWriter warnings;
   private final List<Plan> plans = new ArrayList<>();
-  private final Map<String, Preview> previews = new HashMap<>();
+
   private final Set<String> objects = new LinkedHashSet<>();
 
   public Publisher(
@@ -96,7 +96,7 @@ public final class Publisher {
     for (Plan plan : plans) {
       String name = plan.publication.className();
       Preview preview = plan.preview.with(harms, gateObjects);
-      previews.put(name, preview);
+
       preview.lines().forEach(progress::line);
       for (PolicyInstaller.Outdated each : installer.outdated(plan.publication.start())) {
         if (objects.add(each.object().toString())) {
@@ -132,8 +132,7 @@ public final class Publisher {
     Destination destination = Destination.of(client);
     List<Value> classes = new ArrayList<>();
     for (Plan plan : plans) {
-      Preview preview = previews.getOrDefault(plan.publication.className(), new Preview());
-      classes.add(preview.fields().and("onRevision", plan.waves.pool().changed().size()));
+      classes.add(plan.preview.fields().and("onRevision", plan.waves.pool().changed().size()));
     }
     return Value.object("server", destination.server())
         .and("context", destination.context().isEmpty() ? null : destination.context())

@@ -216,9 +216,7 @@ public final class ClassWaivers {
               });
     } catch (KubernetesClientException failure) {
       // A role may allow only the ConfigMaps that it names. The Nodes' classes must then do.
-      if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
-        throw failure;
-      }
+      ClusterReader.requireForbidden(failure);
     }
     return notAmong("class", pool.name(), known);
   }

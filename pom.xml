@@ -5,7 +5,7 @@
 
   <groupId>io.nodeprime</groupId>
   <artifactId>nodeprime-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <description>Kubernetes node bootstrap agent: taints and labels at registration, release when ready.</description>
 

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.nodeprime</groupId>
     <artifactId>nodeprime-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>nodeprime</artifactId>
   <description>The whole program, for laptops and pipelines.</description>

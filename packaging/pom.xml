@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.nodeprime</groupId>
     <artifactId>nodeprime-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>nodeprime-packaging</artifactId>
   <description>Build tools behind bin/nodeprime and scripts/package. None of this is shipped.</description>

@@ -141,13 +141,13 @@ public final class GroupTags {
    * only the effect, so it expects them all the same.
    */
   static List<NodeTaint> mistypedTaints(NodeTemplate template) {
-    String prefix = NodeTemplate.TAG + "taint/";
+
     List<NodeTaint> found = new ArrayList<>();
     for (Map.Entry<String, String> tag : new TreeMap<>(template.hints()).entrySet()) {
       String[] parts = tag.getValue().split(":", 2);
       boolean placeholder = (tag.getKey() + tag.getValue()).matches(".*[${].*");
-      if (tag.getKey().startsWith(prefix) && parts.length == 2 && !placeholder) {
-        String key = tag.getKey().substring(prefix.length());
+      if (tag.getKey().startsWith(TAINT) && parts.length == 2 && !placeholder) {
+        String key = tag.getKey().substring(TAINT.length());
         if (Names.keyProblem(key).isPresent() || Names.valueProblem(parts[0]).isPresent()) {
           Effect.named(parts[1])
               .ifPresent(effect -> found.add(new NodeTaint(key, Optional.of(parts[0]), effect)));

@@ -119,14 +119,12 @@ final class WorkloadCommand implements Callable<Integer> {
     List<MachineClass> targets = bootstrap ? classes.all(err).list() : List.of(classes.one(err));
     MachineClass target = targets.get(0);
     boolean selects = spec.commandLine().getParseResult().hasMatchedOption("--select");
-    if (targets.size() > 1) {
-      refuseIf(
-          selects && selection != Selection.NONE,
-          "--select takes one class; choose it with --class, or leave --select out");
-      selection = Selection.NONE;
-    }
+    Selection how = targets.size() > 1 ? Selection.NONE : selection;
+    refuseIf(
+        selects && how != selection,
+        "--select takes one class; choose it with --class, or leave --select out");
     OptionalLong limit = seconds == null ? OptionalLong.empty() : OptionalLong.of(seconds);
-    PodRequirements requirements = PodRequirements.of(targets, selection, bootstrap, limit);
+    PodRequirements requirements = PodRequirements.of(targets, how, bootstrap, limit);
     refuseIf(
         requirements.isEmpty() && format != Format.SPEC,
         "class " + target.name() + " has no taint, so --select none leaves nothing to add");
@@ -143,10 +141,10 @@ final class WorkloadCommand implements Callable<Integer> {
         && requirements.tolerations().stream().allMatch(one -> one.seconds().isEmpty())) {
       err.println("warning: --toleration-seconds does nothing: the class has no NoExecute taint");
     }
-    if (selection != Selection.NONE) {
+    if (how != Selection.NONE) {
       Autoscaler.selectorWarning(target).ifPresent(err::println);
     }
-    if (bootstrap && !selects && selection != Selection.NONE) {
+    if (bootstrap && !selects && how != Selection.NONE) {
       err.println(
           "warning: this confines the DaemonSet to the class "
               + target.name()

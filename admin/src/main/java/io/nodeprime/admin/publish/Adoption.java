@@ -30,13 +30,13 @@ import java.util.stream.Stream;
 final class Adoption {
   private final String className;
   private final PublishedClass target;
-  private final Optional<PodAgent> pod;
+
   private final Set<Taint.Slot> startupSlots;
 
   Adoption(Publication publication) {
     target = publication.target().read();
     className = publication.className();
-    pod = target.pod();
+
     startupSlots =
         Startup.slots(Optional.empty(), publication.start().startupTaints(), target.taints());
   }
@@ -63,12 +63,17 @@ final class Adoption {
   /** The class's Nodes, and those that it has yet to adopt. */
   List<NodeView> nodes(ClusterReader cluster) {
     // In this order, a Node that gets its label between the two lists is not missed.
-    List<NodeView> others = candidates(cluster);
+    List<NodeView> others = candidates(selected(cluster));
     return plus(cluster.nodesOf(className), others);
   }
 
-  List<NodeView> candidates(ClusterReader cluster) {
-    return pod.map(cluster::nodesOf).orElse(List.of()).stream().filter(this::takes).toList();
+  /** The Nodes that the class's nodeSelector matches, whatever their class. */
+  List<NodeView> selected(ClusterReader cluster) {
+    return target.pod().map(cluster::nodesOf).orElse(List.of());
+  }
+
+  List<NodeView> candidates(List<NodeView> selected) {
+    return selected.stream().filter(this::takes).toList();
   }
 
   /** The class's Nodes, and then the candidates that are not among them. */
@@ -86,7 +91,7 @@ final class Adoption {
 
   private boolean takes(NodeView node) {
     return !hasClass(node)
-        && pod.filter(agent -> agent.selects(node.labels())).isPresent()
+        && target.pod().filter(agent -> agent.selects(node.labels())).isPresent()
         && node.taintsIn(startupSlots).isEmpty();
   }
 

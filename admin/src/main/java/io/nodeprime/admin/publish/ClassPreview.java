@@ -43,6 +43,7 @@ final class ClassPreview {
   private final ClusterReader cluster;
   private final Publication publication;
   private final RolloutNodes pool;
+  private final List<NodeView> selected;
   private final Pace pace;
   private final Change change;
   private final Preview preview = new Preview();
@@ -50,10 +51,16 @@ final class ClassPreview {
   /** For each node that this run changes. */
   private final Map<String, NodeEdit> edits = new TreeMap<>();
 
-  ClassPreview(ClusterReader cluster, Publication publication, RolloutNodes pool, Pace pace) {
+  ClassPreview(
+      ClusterReader cluster,
+      Publication publication,
+      RolloutNodes pool,
+      List<NodeView> selected,
+      Pace pace) {
     this.cluster = cluster;
     this.publication = publication;
     this.pool = pool;
+    this.selected = selected;
     this.pace = pace;
     change = publication.change();
     if (publication.isFirst()) {
@@ -186,7 +193,7 @@ final class ClassPreview {
     group(
         "not selected, but they keep this class" + how,
         pool.nodes().stream().filter(node -> !pod.selects(node.labels())).toList());
-    List<NodeView> selected = cluster.nodesOf(pod);
+
     group(
         "selected, but they keep another class" + how,
         selected.stream()

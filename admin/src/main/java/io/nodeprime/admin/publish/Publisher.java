@@ -91,11 +91,13 @@ public final class Publisher {
 
   private void add(
       RolloutStore store, Publication planned, MachineClass wanted, List<NodeView> members) {
+    Adoption adoption = new Adoption(planned);
+    List<NodeView> selected = adoption.selected(cluster);
     if (wanted.runsAsPod()) {
-      rivals.requireNone(wanted);
+      rivals.requireNone(wanted, selected);
       new GateNamespaces(cluster).require(wanted);
     }
-    List<NodeView> candidates = new Adoption(planned).candidates(cluster);
+    List<NodeView> candidates = adoption.candidates(selected);
     Publication publication = candidates.isEmpty() ? planned : planned.adopting();
     RolloutNodes pool =
         new RolloutNodes(
@@ -109,7 +111,7 @@ public final class Publisher {
     plans.add(
         new Plan(
             publication,
-            new ClassPreview(cluster, publication, pool, pace),
+            new ClassPreview(cluster, publication, pool, selected, pace),
             new Waves(cluster, store, installer, publication, pace, pool)));
   }
 

@@ -45,11 +45,11 @@ final class Rivals {
    * Throws a BadInputException if it has a rival. An overlap that is there already is only shown,
    * so that it blocks no cure, unless a Node in it has no class yet.
    */
-  void requireNone(MachineClass wanted) {
+  void requireNone(MachineClass wanted, List<NodeView> selected) {
     Map<String, List<PodAgent>> others = new TreeMap<>(published());
     others.putAll(planned);
     others.remove(wanted.name());
-    List<NodeView> selected = cluster.nodesOf(PodAgent.of(wanted).orElseThrow());
+
     Problems problems = new Problems();
     others.forEach(
         (name, pods) -> {

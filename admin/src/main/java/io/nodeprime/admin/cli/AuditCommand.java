@@ -18,6 +18,9 @@ import picocli.CommandLine.Spec;
     footer =
         "%nIt needs no file and nothing installed. It only lists nodes, pods, daemonsets and controllerrevisions.")
 final class AuditCommand implements Callable<Integer> {
+  private static final String RIGHTS =
+      "audit needs the right to list nodes, pods, daemonsets.apps and controllerrevisions.apps, in all namespaces";
+
   enum Format {
     TEXT,
     JSON,
@@ -36,7 +39,7 @@ final class AuditCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Audit audit = cluster.login().run(Audit::of);
+    Audit audit = cluster.login().run(RIGHTS, Audit::of);
     PrintWriter out = spec.commandLine().getOut();
     switch (format) {
       case TEXT -> audit.text().forEach(out::println);

@@ -33,6 +33,9 @@ import picocli.CommandLine.Spec;
     description = "Show which nodes of a cluster are stuck and why, and which are behind.",
     footer = "%nIt only reads. With -c it also works on a cluster that has never seen nodeprime.")
 final class NodesCommand implements Callable<Integer> {
+  private static final String RIGHTS =
+      "this needs the right to list nodes, and then warns of any other that it lacks";
+
   @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
   @Mixin OutputOption output;
@@ -71,7 +74,8 @@ final class NodesCommand implements Callable<Integer> {
             : Classes.all(variables.read(Sources.of(given)), Optional.empty(), Facts.STAND_INS)
                 .valid(err)
                 .list();
-    FleetReport report = cluster.login().run(client -> FleetReader.read(client, files, only));
+    FleetReport report =
+        cluster.login().run(RIGHTS, client -> FleetReader.read(client, files, only));
     if (output.isJson()) {
       out.println(FleetJson.text(report));
     } else {

@@ -120,6 +120,7 @@ final class PublishCommand implements Callable<Integer> {
     return cluster
         .login()
         .run(
+            "the rights that publish needs are in nodeprime's examples/publisher-role.yaml",
             client -> {
               // With -o json, standard output holds nothing else.
               Progress progress = ConsentOptions.progress(output.isJson() ? err : out);

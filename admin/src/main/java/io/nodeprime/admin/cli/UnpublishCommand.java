@@ -54,6 +54,7 @@ final class UnpublishCommand implements Callable<Integer> {
     return cluster
         .login()
         .run(
+            "unpublish needs an administrator of the cluster",
             client -> {
               Progress progress = ConsentOptions.progress(spec.commandLine().getOut());
               Unpublisher unpublisher =

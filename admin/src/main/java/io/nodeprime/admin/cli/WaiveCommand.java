@@ -100,6 +100,7 @@ final class WaiveCommand implements Callable<Integer> {
     return cluster
         .login()
         .run(
+            "the rights that waive needs are in nodeprime's examples/waiver-role.yaml",
             client -> {
               out.println("cluster: " + Destination.of(client));
               boolean open = true;

@@ -61,6 +61,24 @@ public record AdminLogin(
     }
   }
 
+  /**
+   * The same, and a refusal ends with {@code rights}, which says all that the command needs. The
+   * API server names only the first right that is missing.
+   */
+  public <T> T run(String rights, Work<T> work) throws IOException {
+    return run(
+        client -> {
+          try {
+            return work.with(client);
+          } catch (KubernetesClientException failure) {
+            ClusterReader.requireForbidden(failure);
+            throw new IOException(
+                explain(failure, URI.create(Destination.of(client).server())) + "; " + rights,
+                failure);
+          }
+        });
+  }
+
   private static <T> T run(Work<T> work, Session session) throws IOException, InterruptedException {
     Config config = Config.empty();
     config.setMasterUrl(session.server() + "/");

@@ -9,6 +9,7 @@ import io.nodeprime.admin.manifests.Manifests.ManifestObject;
 import io.nodeprime.document.Json;
 import io.nodeprime.document.Value;
 import io.nodeprime.model.AgentKind;
+import io.nodeprime.model.NodeTemplate;
 import io.nodeprime.model.PodAgent;
 import io.nodeprime.source.published.Rollout;
 import io.nodeprime.template.Templates;
@@ -126,11 +127,33 @@ public final class NodeRegistration {
   }
 
   /**
-   * Creates a Node in a dry run until admission's note on it passes the test, and returns false if
-   * it never does. A user whose dry run is refused has only {@link PolicyInstaller#SETTLE} to go
-   * by.
+   * Whether the pool's own definition may list the startup taint. It must unless admission gives
+   * it, and a Karpenter NodePool must even then.
+   */
+  boolean mayBeByPool(PodAgent pod) {
+    String karpenter = NodeTemplate.Owner.KARPENTER.poolLabel;
+    return admitted(pod).orElse("").isEmpty()
+        || pod.nodeSelector().containsKey(karpenter)
+        || new ClusterReader(client)
+            .nodesOf(pod).stream().anyMatch(node -> node.labels().containsKey(karpenter));
+  }
+
+  /**
+   * Waits until admission's note on a new Node passes the test, and returns false if it never does.
+   * A user whose dry run is refused has only {@link PolicyInstaller#SETTLE} to go by.
    */
   private boolean await(PodAgent pod, Predicate<String> test) throws InterruptedException {
+    Countdown limit = new Countdown(PolicyInstaller.PROOF_LIMIT);
+    do {
+      if (admitted(pod).map(test::test).orElse(true)) {
+        return true;
+      }
+    } while (limit.tick());
+    return false;
+  }
+
+  /** Admission's note on a Node that is created in a dry run. Empty if the dry run is refused. */
+  private Optional<String> admitted(PodAgent pod) {
     String probe =
         Json.compact(
             Value.object("apiVersion", "v1")
@@ -138,20 +161,14 @@ public final class NodeRegistration {
                 .and(
                     "metadata",
                     Map.of("generateName", "nodeprime-probe-", "labels", pod.nodeSelector())));
-    Countdown limit = new Countdown(PolicyInstaller.PROOF_LIMIT);
     try {
-      do {
-        Value node = Json.read(client.raw("/api/v1/nodes?dryRun=All", "POST", probe));
-        if (test.test(node.string("metadata", "annotations", PodAgent.ADMITTED))) {
-          return true;
-        }
-      } while (limit.tick());
-      return false;
+      Value node = Json.read(client.raw("/api/v1/nodes?dryRun=All", "POST", probe));
+      return Optional.of(node.string("metadata", "annotations", PodAgent.ADMITTED));
     } catch (KubernetesClientException failure) {
       if (failure.getCode() / 100 != 4) {
         throw failure;
       }
-      return true;
+      return Optional.empty();
     }
   }
 }

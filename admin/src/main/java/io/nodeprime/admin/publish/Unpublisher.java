@@ -211,14 +211,22 @@ public final class Unpublisher {
                           .formatted(name)));
     }
     List<Taint> startup =
-        podAgents().stream().flatMap(pod -> pod.startup().taint().stream()).distinct().toList();
+        podAgents().stream()
+            .filter(registration::mayBeByPool)
+            .flatMap(pod -> pod.startup().taint().stream())
+            .distinct()
+            .toList();
     startup.forEach(
         taint ->
             preview.line(
                 "a pool's own definition may still register the startup taint %s; take it out there first"
                     .formatted(taint)));
-    // Without a mutation, that is the only way in which its nodes can have been tainted.
-    if (only.isEmpty() || (!startup.isEmpty() && objectsOf(Stage.POD_MUTATIONS).isEmpty())) {
+    if (only.isEmpty()) {
+      preview.danger("removes nodeprime from the whole cluster");
+    }
+    // A class with no pod has its agent on the machine, whose own files register the taint.
+    if (!startup.isEmpty()
+        || (only.isEmpty() && cleaner.selectors().values().stream().anyMatch(List::isEmpty))) {
       preview.danger("leaves new nodes with nothing to release them");
     }
     if (only.isPresent() && !nodes.isEmpty()) {

@@ -11,6 +11,7 @@ import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Tools;
 import io.nodeprime.e2e.harness.Wait;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -121,7 +122,18 @@ class AuditTest {
   private static void assertEachRightAddsToTheReport(ControlPlane plane, NodesCall reader) {
     Outcome refused = reader.run();
     assertThat(refused.status()).isEqualTo(1);
-    assertThat(refused.err()).contains("403", "nodes");
+    assertThat(refused.err()).contains("403", "needs the right to list nodes");
+    Map.of(
+            List.of("audit"), "list nodes, pods, daemonsets.apps and controllerrevisions.apps",
+            List.of("publish", "--undo", "--class=db"), "examples/publisher-role.yaml",
+            List.of("waive", "--class=db", "--for=1h"), "examples/waiver-role.yaml",
+            List.of("unpublish", "--all"), "needs an administrator")
+        .forEach(
+            (words, rights) -> {
+              List<Object> command = new ArrayList<>(words);
+              command.add("--kubeconfig=" + reader.kubeconfig());
+              assertThat(Nodeprime.call(command.toArray()).err()).contains("403", rights);
+            });
 
     grant(plane, "list", "nodes");
     Outcome partial = Wait.patiently().until(reader::run, run -> run.status() == 0);

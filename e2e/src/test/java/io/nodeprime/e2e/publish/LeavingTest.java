@@ -84,7 +84,8 @@ class LeavingTest {
     waiting.awaitMessage("/never");
     List<String> before = FirstInstallTest.installed(plane, "name");
     assertThat(unpublish("--all").status()).isEqualTo(1);
-    assertThat(unpublish("--all", "--dry-run").ok()).contains("gpu-0, other-0");
+    assertThat(unpublish("--all", "--dry-run").ok())
+        .contains("gpu-0, other-0", "nothing to release them");
 
     waiting.stopAgent();
     Outcome running = unpublish("--all", "--yes", "--drop-taints");

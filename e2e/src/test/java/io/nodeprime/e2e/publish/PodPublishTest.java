@@ -181,6 +181,19 @@ class PodPublishTest {
   }
 
   @Test
+  void unpublishWarnsOfThePoolsDefinitionOnlyWhereThatMayListTheStartupTaint() {
+    PodPool.installAgent(plane, PodPool.TOLERATES_ALL);
+    pool.publish("").ok();
+    assertThat(pool.unpublish("--all", "--dry-run").ok())
+        .contains("needs --yes", "from the whole cluster")
+        .doesNotContain("may still register", "nothing to release them");
+
+    plane.kubectl("", "label", "node", pool.add().name(), "karpenter.sh/nodepool=gpu").ok();
+    assertThat(pool.unpublish("--all", "--dry-run").ok())
+        .contains("may still register the startup taint " + STARTUP, "nothing to release them");
+  }
+
+  @Test
   void unpublishWorksWithThePodsStillRunning() {
     PodPool.installAgent(plane, PodPool.TOLERATES_ALL);
     String own = "example.com/wait=:NoSchedule";
@@ -198,7 +211,8 @@ class PodPublishTest {
           .containsSubsequence(
               "it deletes MutatingAdmissionPolicy",
               "it deletes Role nodeprime-pod-gpu in kube-system")
-          .contains("may still register the startup taint " + own, "releases 2 waiting nodes");
+          .contains("releases 2 waiting nodes")
+          .doesNotContain("may still register");
       assertClean(held, unclaimed, pool.add());
       assertThat(labelAs(held, "nodeprime.io/class=gpu")).contains("not published");
       assertThat(PodPool.installed(plane)).noneMatch(name -> name.contains("gpu"));

@@ -33,6 +33,7 @@ class PodWithoutAdmissionTest {
 
       assertThat(Documents.json(run.ok()).at("/classes/0/registration").asText()).isEqualTo("pool");
       assertThat(run.err()).contains("does not apply them", "must register the startup taint");
+      assertThat(pool.unpublish("--all", "--dry-run").ok()).contains("may still register");
     }
   }
 

@@ -5,7 +5,7 @@
 <#macro annotations name wave>
   annotations:
     argocd.argoproj.io/sync-wave: "${wave}"
-<#if !name?starts_with("nodeprime-class-") && !name?starts_with('"')>
+<#if !name?matches(r'(nodeprime-(class|pod)-|").*')>
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
 </#if>

@@ -22,5 +22,7 @@ data:
 </#list>
 </#list>
 </#list>
+<#if forNodes>
 <@rbac.grant name="nodeprime-read-classes" namespace=namespace kind="Group" subject="system:nodes"
   rule='{apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}'/>
+</#if>

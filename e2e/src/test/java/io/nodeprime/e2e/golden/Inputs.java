@@ -31,6 +31,17 @@ final class Inputs implements AutoCloseable {
         hostnameOverride: node-b
       """;
 
+  private static final String POD_SPEC =
+      """
+      agent: Pod
+      nodeSelector: {pool: gpu}
+      labels: {team: ml, node-role.kubernetes.io/gpu: ""}
+      annotations: {owner: ML}
+      taints: ["gpu=present:NoSchedule"]
+      initialTaints: ["cni=wait:NoSchedule"]
+      startup: {gates: [{daemonSet: kube-system/cni}, {csiDriver: disk}, {draDriver: gpu}]}
+      """;
+
   private final Scratch root = new Scratch();
 
   Inputs() {
@@ -38,6 +49,7 @@ final class Inputs implements AutoCloseable {
     root.write("run/cloud-init/instance-data.json", "{\"v1\": {\"region\": \"west\"}}");
     root.write(TestMachine.CLASS_FILE, TestMachine.classYaml("gpu", SPEC));
     root.write("plain.yaml", TestMachine.classYaml("plain", "labels: {team: web}"));
+    root.write("pod.yaml", TestMachine.classYaml("pod", POD_SPEC));
     root.write("before.yaml", TestMachine.classYaml("gpu", "labels: {team: web}"));
     root.write("bad.yaml", TestMachine.classYaml("bad", "taints: ['a:NoExecution']"));
     root.write("risky.yaml", TestMachine.classYaml("risky", "startup: {taint: 'a:NoExecute'}"));

@@ -39,12 +39,9 @@ class InterfaceTest {
 
   @Test
   void everyFieldOfAClassKeepsItsTypesValuesAndDefault() {
-    // The changelog announces the change of these defaults.
     assertThat(without(expected("class-fields.txt"), Surface.classFields(TODAY)))
         .as("gone")
-        .isSubsetOf(
-            "/spec/startup/followPublished default false",
-            "/spec/startup/onReboot default \"Keep\"");
+        .isEmpty();
   }
 
   @ParameterizedTest
@@ -81,14 +78,10 @@ class InterfaceTest {
   void outputKeepsItsFieldsAndValues(String line) {
     JsonNode recorded = Documents.json(Release.read(Release.INTERFACE.resolve("outputs.json")));
 
-    // The changelog announces that these forms are no longer the default.
-    String today =
-        line.replaceFirst("^userdata", "userdata --cloud-config")
-            + (line.contains("admission") ? " --admission-version v1beta1" : "");
     assertKeeps(
         line,
         parsed(recorded.required(line)),
-        parsed(Recorder.answer(TODAY, inputs, today)),
+        parsed(Recorder.answer(TODAY, inputs, line)),
         PROSE::contains);
   }
 

@@ -25,7 +25,7 @@ final class Overrides implements AutoCloseable {
           "kubelet",
           List.of("render --root ROOT --dry-run -o json"),
           "manifests/",
-          List.of("manifests -c CLASS --admission"),
+          List.of("manifests -c CLASS -c ROOT/pod.yaml --admission"),
           "userdata",
           List.of("userdata --cloud-config -c CLASS --kubelet-unit k3s.service " + Inputs.DOWNLOAD),
           "workload/",

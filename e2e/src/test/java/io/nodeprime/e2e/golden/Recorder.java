@@ -78,9 +78,11 @@ public final class Recorder {
       try (Inputs inputs = new Inputs()) {
         String file = " -c " + release.classFile(name);
         write("plans/" + name + ".json", inputs.call(build, RENDER + file).ok());
-        write(
-            "userdata/" + name + ".yaml",
-            inputs.call(build, "userdata --cloud-config" + file).ok());
+        if (release.hasUserData(name)) {
+          write(
+              "userdata/" + name + ".yaml",
+              inputs.call(build, "userdata --cloud-config" + file).ok());
+        }
         JsonNode objects = Meaning.objects(inputs.call(build, "manifests" + file).ok());
         write(
             "configmaps/" + name + ".json", objects.required("ConfigMap " + name).toPrettyString());

@@ -55,6 +55,12 @@ record Release(String version) {
         .toList();
   }
 
+  /** False for a class whose agent runs as a pod. */
+  boolean hasUserData(String name) {
+    JsonNode document = Documents.yaml(text("classes/" + name + ".yaml")).get(0);
+    return !document.at("/spec/agent").asText().equals("Pod");
+  }
+
   String classFile(String name) {
     return "GOLDEN/" + version + "/classes/" + name + ".yaml";
   }

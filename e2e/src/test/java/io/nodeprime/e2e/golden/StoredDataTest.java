@@ -55,7 +55,7 @@ class StoredDataTest {
 
   @Test
   void soDoesTheClassInUserData() {
-    for (String name : release.classes()) {
+    for (String name : release.classes().stream().filter(release::hasUserData).toList()) {
       try (Inputs machine = new Inputs()) {
         machine.root().delete(TestMachine.CLASS_FILE);
         JsonNode userData = Documents.yaml(release.text("userdata/" + name + ".yaml")).get(0);

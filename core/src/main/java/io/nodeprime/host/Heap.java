@@ -6,7 +6,8 @@ package io.nodeprime.host;
  * collection would pile up and stay resident.
  */
 public final class Heap {
-  private static final long SLACK = 2 << 20;
+  /** The native executable counts its young generation only as it fills, so it needs more room. */
+  private static final long SLACK = Launch.NATIVE ? 2 << 20 : 512 << 10;
 
   /** Only our own builds have a collector and a size for which a full collection is cheap. */
   private static final boolean TUNED = Launch.NATIVE || Launch.HOME.isPresent();

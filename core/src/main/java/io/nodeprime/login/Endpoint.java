@@ -18,6 +18,9 @@ import java.util.Optional;
 
 /** An API server with one credential, as the JDK's HTTP client needs them. */
 public final class Endpoint {
+  public static final String PROXY_REFUSED =
+      "the proxy answered 407; check the user and password in its URL";
+
   public static final Duration CONNECT_LIMIT = Duration.ofSeconds(10);
 
   static {

@@ -11,6 +11,7 @@ import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
@@ -27,6 +28,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** TLS from PEM text, in which certificates and keys may stand in any order. */
 public final class Tls {
@@ -43,6 +45,11 @@ public final class Tls {
   private record Block(String type, String base64) {
     byte[] bytes() {
       return Base64.getMimeDecoder().decode(base64);
+    }
+
+    Certificate certificate() throws CertificateException {
+      return CertificateFactory.getInstance("X.509")
+          .generateCertificate(new ByteArrayInputStream(bytes()));
     }
   }
 
@@ -77,30 +84,64 @@ public final class Tls {
 
   private Tls() {}
 
-  /** Trusts the cluster's authority alone, as the kubelet does, or else the system's. */
+  /** Trusts the cluster's authority alone, as the kubelet does, or else the machine's. */
   private static TrustManager[] trust(Kubeconfig config) throws ApiException {
     String authority = config.authority();
     boolean any =
         config.setting("insecure-skip-tls-verify").filter(Boolean::parseBoolean).isPresent();
     try {
-      if (authority.isEmpty() && any) {
-        return new TrustManager[] {new TrustAnyone()};
+      if (authority.isEmpty()) {
+        return any ? new TrustManager[] {new TrustAnyone()} : machineTrust();
       }
-      KeyStore store = null;
-      if (!authority.isEmpty()) {
-        store = emptyStore();
-        for (Certificate certificate : certificates(authority)) {
-          store.setCertificateEntry("authority" + store.size(), certificate);
-        }
-      }
-
-      TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
-      factory.init(store);
-      return factory.getTrustManagers();
+      return trustIn(storeOf(certificates(authority)));
     } catch (GeneralSecurityException | IOException | IllegalArgumentException unreadable) {
       throw config.broken(
           "certificate-authority holds no PEM certificate; point it at the cluster's ca.crt");
     }
+  }
+
+  /** For a server that no kubeconfig describes. */
+  public static SSLContext ofMachine() throws IOException {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, machineTrust(), null);
+      return context;
+    } catch (GeneralSecurityException noTls) {
+      throw new IllegalStateException(noTls);
+    }
+  }
+
+  /** Without a bundle, as on Windows, the jar has those of the Java that runs it. */
+  private static TrustManager[] machineTrust() throws GeneralSecurityException, IOException {
+    Optional<String> pem = MachineAuthorities.pem();
+    if (pem.isEmpty()) {
+      return trustIn(null);
+    }
+    List<Certificate> readable = new ArrayList<>();
+    for (Block block : blocks(pem.get())) {
+      try {
+        readable.add(block.certificate());
+      } catch (CertificateException | IllegalArgumentException ignored) {
+        // One of a kind that Java lacks must not cost the others their trust.
+      }
+    }
+    return trustIn(storeOf(readable));
+  }
+
+  private static TrustManager[] trustIn(@Nullable KeyStore store) throws GeneralSecurityException {
+    TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+    factory.init(store);
+    return factory.getTrustManagers();
+  }
+
+  private static KeyStore storeOf(List<Certificate> authorities)
+      throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance(STORE_TYPE);
+    store.load(null, null);
+    for (Certificate certificate : authorities) {
+      store.setCertificateEntry("authority" + store.size(), certificate);
+    }
+    return store;
   }
 
   static KeyManager[] identity(Kubeconfig config, Credential credential) throws ApiException {
@@ -110,7 +151,7 @@ public final class Tls {
     try {
       Certificate[] chain = certificates(credential.certificate()).toArray(new Certificate[0]);
       char[] password = STORE_TYPE.toCharArray();
-      KeyStore store = emptyStore();
+      KeyStore store = storeOf(List.of());
       PrivateKey key = key(credential.key(), chain[0].getPublicKey());
       store.setKeyEntry("client", key, password, chain);
       KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
@@ -194,11 +235,11 @@ public final class Tls {
   }
 
   private static List<Certificate> certificates(String pem) throws GeneralSecurityException {
-    CertificateFactory factory = CertificateFactory.getInstance("X.509");
+
     List<Certificate> certificates = new ArrayList<>();
     for (Block block : blocks(pem)) {
       if (block.type().equals("CERTIFICATE")) {
-        certificates.add(factory.generateCertificate(new ByteArrayInputStream(block.bytes())));
+        certificates.add(block.certificate());
       }
     }
     if (certificates.isEmpty()) {
@@ -213,11 +254,5 @@ public final class Tls {
       blocks.add(new Block(match.group(1), match.group(2)));
     }
     return blocks;
-  }
-
-  private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-    KeyStore store = KeyStore.getInstance(STORE_TYPE);
-    store.load(null, null);
-    return store;
   }
 }

@@ -126,8 +126,7 @@ final class Session implements HttpClient.Factory {
     /** A refused tunnel's response has no body, on which fabric8 would fail with no explanation. */
     private static HttpResponse<AsyncBody> pastTheProxy(HttpResponse<AsyncBody> response) {
       if (response.code() == HttpURLConnection.HTTP_PROXY_AUTH) {
-        throw new KubernetesClientException(
-            "the proxy answered 407; check the user and password in its URL");
+        throw new KubernetesClientException(Endpoint.PROXY_REFUSED);
       }
       return response;
     }

@@ -79,7 +79,7 @@ record Publication(Rollout start, Revision target, boolean isFirst, List<String>
     }
     if (partWay) {
       throw new IOException(
-          "class %s is part way to another revision, %s; first run publish --undo --class %s, or publish that one to its end"
+          "class %s is part way to another revision, %s; first run publish --undo --class %s, or publish that one to its end with the files and the release that began it"
               .formatted(name, old.next().orElseThrow().id(), name));
     }
     return new Publication(

@@ -186,14 +186,14 @@ class CredentialsTest {
     try (TunnelProxy proxy = new TunnelProxy("me:hunter2", plane.port());
         TestMachine machine = machine("proxied", "{}")) {
       String direct = plane.kubeconfig(plane.url(), machine.kubelet().identity());
-      machine
-          .root()
-          .write(
-              TestMachine.KUBECONFIG,
-              direct.replace(
-                  "{server:",
-                  "{proxy-url: 'http://me:hunter2@127.0.0.1:" + proxy.port() + "', server:"));
+      String proxied =
+          direct.replace(
+              "{server:",
+              "{proxy-url: 'http://me:hunter2@127.0.0.1:" + proxy.port() + "', server:");
+      machine.root().write(TestMachine.KUBECONFIG, proxied.replace("me:hunter2@", ""));
       machine.startAgentProcess(Map.of());
+      machine.awaitLog("the proxy answered 407");
+      machine.root().write(TestMachine.KUBECONFIG, proxied);
 
       machine.awaitReleased();
       Wait.until(

@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import io.nodeprime.e2e.harness.AuditLog;
 import io.nodeprime.e2e.harness.ControlPlane;
+import io.nodeprime.e2e.harness.Daemon;
 import io.nodeprime.e2e.harness.Documents;
+import io.nodeprime.e2e.harness.Pki;
 import io.nodeprime.e2e.harness.Scratch;
 import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.StandInKubelet;
@@ -18,9 +22,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -145,6 +151,41 @@ class GatesTest {
       status.set(204);
       machine.awaitReleased();
       assertThat(machine.log()).contains("it answered 503").doesNotContain("hunter2");
+    } finally {
+      server.stop(0);
+    }
+  }
+
+  @Test
+  void anHttpsGateTrustsWhatTheMachineTrusts() throws IOException, GeneralSecurityException {
+    Pki pki = new Pki();
+    HttpsServer server =
+        HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setHttpsConfigurator(new HttpsConfigurator(pki.tls(pki.server(List.of("127.0.0.1")))));
+    server.createContext(
+        "/",
+        exchange -> {
+          exchange.sendResponseHeaders(204, -1);
+          exchange.close();
+        });
+    server.start();
+    String spec =
+        "startup: {gates: [{http: 'https://127.0.0.1:" + server.getAddress().getPort() + "/'}]}";
+    try (TestMachine machine =
+        new TestMachine(plane, "gate-https", spec).publish().register().reportReady()) {
+      String others =
+          "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
+              + plane.pki().authority().certificatePem();
+      Map<String, String> environment =
+          Map.of("SSL_CERT_FILE", machine.root().resolve("bundle").toString());
+      machine.root().write("bundle", others);
+      try (Daemon agent = machine.startAgentProcess(environment)) {
+        machine.awaitWaitingFor("this machine does not trust its certificate");
+        assertThat(agent.log()).contains("signature check failed");
+      }
+      machine.root().write("bundle", others + pki.authority().certificatePem());
+      machine.startAgentProcess(environment);
+      machine.awaitReleased();
     } finally {
       server.stop(0);
     }

@@ -152,7 +152,7 @@ class PackagesTest {
   }
 
   @Test
-  void thePackagesComeWithManualsAndChecksumsAndNoBuildPath() {
+  void thePackagesComeWithManualsAndChecksumsAndNothingOfTheBuildMachine() {
     sh("dpkg-deb -x '%s' deb".formatted(Packages.deb()));
     sh("cd '%s'; sha256sum -c SHA256SUMS".formatted(Packages.deb().getParent()));
 
@@ -160,6 +160,7 @@ class PackagesTest {
     assertThat(sh("bash -c '. deb/usr/share/bash-completion/completions/nodeprime; complete -p'"))
         .contains("_complete_nodeprime nodeprime");
     assertThat(sh("ls deb/usr/share/man/man1")).doesNotContain("publish");
+    assertThat(sh("ls deb/usr/lib/nodeprime/runtime/lib/security")).doesNotContain("cacerts");
     assertThat(unpack().resolve("share/man/man1/nodeprime-publish.1"))
         .content()
         .contains("dry\\-run");

@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
@@ -80,6 +81,7 @@ final class Transport {
     try (ResponseBody text = new ResponseBody()) {
       HttpResponse<InputStream> response =
           await(client.sendAsync(builder.build(), head -> text), request.limit());
+      requirePastTheProxy(response);
       observer.heard(response.headers().allValues("Date"));
       boolean succeeded = response.statusCode() / 100 == 2;
       Value body = read(text, succeeded ? request.wanted() : List.of("message"));
@@ -160,6 +162,7 @@ final class Transport {
     } catch (TimeoutException | ExecutionException failure) {
       if (failure.getCause() instanceof WebSocketHandshakeException handshake) {
         HttpResponse<?> response = handshake.getResponse();
+        requirePastTheProxy(response);
         throw refused(
             response.statusCode(),
             Json.read(String.valueOf(response.body())),
@@ -168,6 +171,13 @@ final class Transport {
       throw unreachable(failure, limit);
     } finally {
       answer.cancel(true);
+    }
+  }
+
+  /** The JDK never delivers the body of a refused tunnel, nor its end. */
+  private static void requirePastTheProxy(HttpResponse<?> response) throws ApiException {
+    if (response.statusCode() == HttpURLConnection.HTTP_PROXY_AUTH) {
+      throw ApiException.noConnection(Endpoint.PROXY_REFUSED);
     }
   }
 

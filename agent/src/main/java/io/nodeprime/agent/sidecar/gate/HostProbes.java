@@ -5,6 +5,7 @@ import io.nodeprime.host.Redaction;
 import io.nodeprime.host.Root;
 import io.nodeprime.host.Subprocess;
 import io.nodeprime.host.Subprocess.ProcessResult;
+import io.nodeprime.login.Tls;
 import io.nodeprime.model.Check;
 import io.nodeprime.model.Durations;
 import io.nodeprime.model.Gate;
@@ -18,6 +19,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -108,13 +110,9 @@ final class HostProbes {
 
   /** Uses no proxy, follows no redirect, and never reads the body. */
   static final class HttpProbe implements Probe.Slow {
-    private final HttpClient client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .build();
     private final HttpRequest request;
     private final Duration limit;
+    private @Nullable HttpClient client;
 
     HttpProbe(Check.Http wanted, Duration limit) {
       this.limit = limit;
@@ -129,7 +127,7 @@ final class HostProbes {
     public CheckResult check() throws InterruptedException {
       try {
         HttpResponse<InputStream> response =
-            client.send(request, HttpResponse.BodyHandlers.ofInputStream());
+            client().send(request, HttpResponse.BodyHandlers.ofInputStream());
         response.body().close();
         return response.statusCode() / 100 == 2
             ? CheckResult.PASSING
@@ -139,8 +137,30 @@ final class HostProbes {
       } catch (ConnectException refused) {
         return CheckResult.failing("cannot connect; nothing listens there yet");
       } catch (IOException failure) {
-        return CheckResult.failing(Redaction.of(IoErrors.describe(failure)));
+        String cause = Redaction.of(IoErrors.describe(failure));
+        for (Throwable step = failure; step != null; step = step.getCause()) {
+          if (step instanceof CertificateException) {
+            return CheckResult.failing(
+                "this machine does not trust its certificate; correct it, or add its authority and restart nodeprime: "
+                    + cause);
+          }
+        }
+        return CheckResult.failing(cause);
       }
+    }
+
+    private HttpClient client() throws IOException {
+      if (client == null) {
+        HttpClient.Builder builder =
+            HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY);
+        if ("https".equalsIgnoreCase(request.uri().getScheme())) {
+          builder.sslContext(Tls.ofMachine());
+        }
+        client = builder.build();
+      }
+      return client;
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.nodeprime.login;
 
+import io.nodeprime.host.Launch;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -114,11 +115,11 @@ public final class Tls {
   /** Without a bundle, as on Windows, the jar has those of the Java that runs it. */
   private static TrustManager[] machineTrust() throws GeneralSecurityException, IOException {
     Optional<String> pem = MachineAuthorities.pem();
-    if (pem.isEmpty()) {
+    if (pem.isEmpty() && !Launch.NATIVE) {
       return trustIn(null);
     }
     List<Certificate> readable = new ArrayList<>();
-    for (Block block : blocks(pem.get())) {
+    for (Block block : blocks(pem.orElse(""))) {
       try {
         readable.add(block.certificate());
       } catch (CertificateException | IllegalArgumentException ignored) {

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The certificate authorities that this machine trusts, as the kubelet and curl do. A package holds
- * none, since it could only hold those of the machine that built it.
+ * The certificate authorities that this machine trusts, as the kubelet and curl do. A package's
+ * Java knows only those of the machine that built it.
  */
 final class MachineAuthorities {
   /** Debian's, Red Hat's, SUSE's and macOS's. */

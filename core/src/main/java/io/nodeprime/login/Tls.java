@@ -112,7 +112,10 @@ public final class Tls {
     }
   }
 
-  /** Without a bundle, as on Windows, the jar has those of the Java that runs it. */
+  /**
+   * Without a bundle, as on Windows, the jar has those of the Java that runs it. The native
+   * executable's would be its builder's.
+   */
   private static TrustManager[] machineTrust() throws GeneralSecurityException, IOException {
     Optional<String> pem = MachineAuthorities.pem();
     if (pem.isEmpty() && !Launch.NATIVE) {

@@ -61,6 +61,10 @@ public final class Daemon implements AutoCloseable {
   }
 
   static void kill(Process process) {
+    // What follows goes by the process ID, which another may have by now.
+    if (!process.isAlive()) {
+      return;
+    }
     List<ProcessHandle> children = process.descendants().toList();
     process.destroyForcibly().onExit().join();
     children.forEach(ProcessHandle::destroyForcibly);

@@ -239,7 +239,6 @@ public final class Tls {
   }
 
   private static List<Certificate> certificates(String pem) throws GeneralSecurityException {
-
     List<Certificate> certificates = new ArrayList<>();
     for (Block block : blocks(pem)) {
       if (block.type().equals("CERTIFICATE")) {

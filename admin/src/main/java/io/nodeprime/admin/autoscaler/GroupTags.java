@@ -141,7 +141,6 @@ public final class GroupTags {
    * only the effect, so it expects them all the same.
    */
   static List<NodeTaint> mistypedTaints(NodeTemplate template) {
-
     List<NodeTaint> found = new ArrayList<>();
     for (Map.Entry<String, String> tag : new TreeMap<>(template.hints()).entrySet()) {
       String[] parts = tag.getValue().split(":", 2);

@@ -30,13 +30,11 @@ import java.util.stream.Stream;
 final class Adoption {
   private final String className;
   private final PublishedClass target;
-
   private final Set<Taint.Slot> startupSlots;
 
   Adoption(Publication publication) {
     target = publication.target().read();
     className = publication.className();
-
     startupSlots =
         Startup.slots(Optional.empty(), publication.start().startupTaints(), target.taints());
   }

@@ -193,7 +193,6 @@ final class ClassPreview {
     group(
         "not selected, but they keep this class" + how,
         pool.nodes().stream().filter(node -> !pod.selects(node.labels())).toList());
-
     group(
         "selected, but they keep another class" + how,
         selected.stream()

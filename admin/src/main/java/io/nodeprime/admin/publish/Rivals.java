@@ -49,7 +49,6 @@ final class Rivals {
     Map<String, List<PodAgent>> others = new TreeMap<>(published());
     others.putAll(planned);
     others.remove(wanted.name());
-
     Problems problems = new Problems();
     others.forEach(
         (name, pods) -> {

@@ -125,6 +125,23 @@ class AgentBootTest {
   }
 
   @Test
+  void anIdleAgentFeedsTheWatchdogFromItsSandbox() throws IOException {
+    boot("labels: {team: ml}");
+    machine.publish();
+    register();
+    machine.awaitReleased();
+    guest.await("systemctl show -P StatusText nodeprime | grep -i released");
+
+    assertThat(guest.sh("systemctl show -P WatchdogUSec nodeprime")).isEqualTo("1min 30s");
+    String fed = "systemctl show -P WatchdogTimestampMonotonic nodeprime";
+    // The first may still come from the release.
+    for (int i = 0; i < 2; i++) {
+      guest.await("test $(%s) -gt %s".formatted(fed, guest.sh(fed)));
+    }
+    assertThat(guest.sh("systemctl show -P NRestarts nodeprime")).isEqualTo("0");
+  }
+
+  @Test
   void aServingNodeIsAdoptedUntaintedAndUnderSyncOnceItsAgentLeavesUntilTheKubeletsNextStart()
       throws IOException {
     image.add(Packages.deb(), "/srv/nodeprime.deb");

@@ -112,8 +112,14 @@ class BrakeTest {
                   .read("var/lib/nodeprime/metrics/nodeprime.prom")
                   .contains("nodeprime_braked{class=\"fifty\"} 1"),
           waiting::log);
-      assertThat(Documents.json(waiting.status("-o", "json").out()).at("/withheld/by").asText())
-          .isEqualTo("brake");
+      // Its agent may just have been restarted, and the metrics be those of the one before.
+      Wait.until(
+          () ->
+              Documents.json(waiting.status("-o", "json").out())
+                  .at("/withheld/by")
+                  .asText()
+                  .equals("brake"),
+          waiting::log);
     }
   }
 

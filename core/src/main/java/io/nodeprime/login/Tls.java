@@ -104,9 +104,7 @@ public final class Tls {
   /** For a server that no kubeconfig describes. */
   public static SSLContext ofMachine() throws IOException {
     try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, machineTrust(), null);
-      return context;
+      return contextOf(new KeyManager[0], machineTrust());
     } catch (GeneralSecurityException noTls) {
       throw new IllegalStateException(noTls);
     }
@@ -130,6 +128,13 @@ public final class Tls {
       }
     }
     return trustIn(storeOf(readable));
+  }
+
+  private static SSLContext contextOf(KeyManager[] keys, TrustManager[] trust)
+      throws GeneralSecurityException {
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(keys, trust, null);
+    return context;
   }
 
   private static TrustManager[] trustIn(@Nullable KeyStore store) throws GeneralSecurityException {
@@ -176,8 +181,7 @@ public final class Tls {
       throw config.broken("tls-server-name is neither a host name nor an address; correct it");
     }
     try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys, trust, null);
+      SSLContext context = contextOf(keys, trust);
       return name.isEmpty() ? context : NamedTls.of(context, name.get().replaceFirst("\\.$", ""));
     } catch (GeneralSecurityException noTls) {
       throw new IllegalStateException(noTls);

@@ -12,6 +12,7 @@ import io.nodeprime.login.Kubeconfig;
 import io.nodeprime.problem.Wording;
 import java.io.File;
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URL;
 import java.nio.file.Files;
@@ -52,34 +53,21 @@ public record AdminLogin(
     }
   }
 
-  /** Does the work, and turns the client's failures into messages that hold no credential. */
-  public <T> T run(Work<T> work) throws IOException {
+  /**
+   * Does the work, and turns the client's failures into messages that hold no credential. A refusal
+   * ends with {@code rights}, which says all that the command needs: the API server names only the
+   * first right that is missing.
+   */
+  public <T> T run(String rights, Work<T> work) throws IOException {
     try {
-      return run(work, new Session(this));
+      return run(rights, work, new Session(this));
     } catch (InterruptedException stopped) {
       throw new IOException("interrupted; run it again to go on", stopped);
     }
   }
 
-  /**
-   * The same, and a refusal ends with {@code rights}, which says all that the command needs. The
-   * API server names only the first right that is missing.
-   */
-  public <T> T run(String rights, Work<T> work) throws IOException {
-    return run(
-        client -> {
-          try {
-            return work.with(client);
-          } catch (KubernetesClientException failure) {
-            ClusterReader.requireForbidden(failure);
-            throw new IOException(
-                explain(failure, URI.create(Destination.of(client).server())) + "; " + rights,
-                failure);
-          }
-        });
-  }
-
-  private static <T> T run(Work<T> work, Session session) throws IOException, InterruptedException {
+  private static <T> T run(String rights, Work<T> work, Session session)
+      throws IOException, InterruptedException {
     Config config = Config.empty();
     config.setMasterUrl(session.server() + "/");
     config.setRequestTimeout(REQUEST_MILLIS);
@@ -90,7 +78,8 @@ public record AdminLogin(
         new KubernetesClientBuilder().withConfig(config).withHttpClientFactory(session).build()) {
       return work.with(client);
     } catch (KubernetesClientException failure) {
-      throw new IOException(explain(failure, session.server()), failure);
+      String advice = failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN ? "; " + rights : "";
+      throw new IOException(explain(failure, session.server()) + advice, failure);
     }
   }
 

@@ -136,7 +136,11 @@ class AdminLoginTest {
       Files.writeString(file, Files.readString(file).replace("https:", "http:"));
       AdminLogin login = new AdminLogin(Optional.of(file), Optional.empty(), Map.of());
 
-      assertThatThrownBy(() -> login.run(client -> new ClusterReader(client).nodes("")))
+      assertThatThrownBy(
+              () ->
+                  login.run(
+                      "it needs the right to list nodes",
+                      client -> new ClusterReader(client).nodes("")))
           .hasMessageContaining("its answer is not a Kubernetes object");
     } finally {
       gateway.stop(0);
@@ -153,7 +157,11 @@ class AdminLoginTest {
         new AdminLogin(
             Optional.of(kubeconfig("config", "test", closed)), Optional.empty(), Map.of());
 
-    assertThatThrownBy(() -> login.run(client -> new ClusterReader(client).nodes("")))
+    assertThatThrownBy(
+            () ->
+                login.run(
+                    "it needs the right to list nodes",
+                    client -> new ClusterReader(client).nodes("")))
         .hasMessage("cannot reach the API server at 127.0.0.1:" + closed + ": connection refused");
   }
 
@@ -161,7 +169,7 @@ class AdminLoginTest {
       Optional<Path> file, Optional<String> context, Map<String, String> environment)
       throws IOException {
     return new AdminLogin(file, context, environment)
-        .run(client -> client.getMasterUrl().getPort());
+        .run("it needs the right to list nodes", client -> client.getMasterUrl().getPort());
   }
 
   private Path kubeconfig(String file, String context, int port) throws IOException {

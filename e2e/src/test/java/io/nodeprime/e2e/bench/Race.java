@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -214,22 +215,29 @@ final class Race {
           plane.admin().nodes().resource(machine.kubelet().nodeFrom(flags)).create();
         };
     CompletableFuture<Void> booted =
-        after(Duration.ofMillis(1000L * index / NODES_A_SECOND), register, clock)
-            .thenCompose(unused -> after(READY_AFTER, () -> report(machine, status), clock));
+        CompletableFuture.runAsync(
+                register, after(Duration.ofMillis(1000L * index / NODES_A_SECOND), clock))
+            .thenRunAsync(() -> report(machine, status), after(READY_AFTER, clock));
     // An agent's crash comes at its worst moment, as a controller's does: just as there is work.
     boolean crashes = way == Way.NODEPRIME && index == crashAt;
-    Runnable gpuAppears =
-        () -> {
-          if (crashes) {
-            machine.stopAgent();
-          }
+    return booted.thenComposeAsync(
+        unused -> {
+          CompletableFuture<Void> agentRuns =
+              crashes ? crash(machine) : CompletableFuture.completedFuture(null);
           report(machine, Subject.GPU_APPEARS);
-        };
-    CompletableFuture<Void> hasGpu =
-        booted.thenCompose(unused -> after(GPU_AFTER.minus(READY_AFTER), gpuAppears, clock));
-    return crashes
-        ? hasGpu.thenCompose(unused -> after(OUTAGE, machine::startAgent, clock))
-        : hasGpu;
+          return agentRuns;
+        },
+        after(GPU_AFTER.minus(READY_AFTER), clock));
+  }
+
+  /**
+   * The restart has a thread of its own. On full cores the kubelets' requests queue for the others,
+   * and that would make the outage longer than a controller's.
+   */
+  private static CompletableFuture<Void> crash(TestMachine machine) {
+    machine.stopAgent();
+    return CompletableFuture.runAsync(
+        machine::startAgent, after(OUTAGE, work -> new Thread(work).start()));
   }
 
   /** Flags can set neither an annotation nor a reserved label, so their ways are not held to it. */
@@ -259,10 +267,8 @@ final class Race {
         "{\"status\": " + status + "}");
   }
 
-  private static CompletableFuture<Void> after(
-      Duration delay, Runnable work, ExecutorService clock) {
-    return CompletableFuture.runAsync(
-        work, CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS, clock));
+  private static Executor after(Duration delay, Executor threads) {
+    return CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS, threads);
   }
 
   private static Pod pod(String name, String cpu, String tolerated) {

@@ -247,9 +247,8 @@ class PodAgentTest {
     assertThat(both.log()).contains("the classes pod-first, pod-second all select it");
     assertThat(both.taints()).contains(STARTUP);
     Wait.until(() -> get(port, "/readyz").statusCode() == 200, none::log);
-    assertThat(get(port, "/metrics").body())
-        .contains("nodeprime_build_info")
-        .doesNotContain("nodeprime_released");
+    Wait.until(() -> get(port, "/metrics").body().contains("nodeprime_build_info"), none::log);
+    assertThat(get(port, "/metrics").body()).doesNotContain("nodeprime_released");
     assertThat(AuditLog.of(PLANE, none.name())).noneMatch(AuditLog.Request::isWrite);
   }
 

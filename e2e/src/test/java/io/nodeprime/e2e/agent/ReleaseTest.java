@@ -97,12 +97,12 @@ class ReleaseTest {
                     .containsPattern("condition Ready=True +passed")
                     .containsPattern(
                         "resource nvidia.com/gpu +waiting .* 10m +none is allocatable");
+                assertThat(metrics(machine))
+                    .contains(
+                        "nodeprime_released{class=\"says-why\"} 0\n",
+                        "gate=\"resource nvidia.com/gpu\"} 0\n");
               });
       assertThat(machine.status("--check").status()).isEqualTo(1);
-      assertThat(metrics(machine))
-          .contains(
-              "nodeprime_released{class=\"says-why\"} 0\n",
-              "gate=\"resource nvidia.com/gpu\"} 0\n");
 
       machine.kubelet().patchStatus("{\"allocatable\": {\"nvidia.com/gpu\": \"1\"}}");
       Wait.until(

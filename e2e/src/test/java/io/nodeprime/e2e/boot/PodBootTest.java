@@ -208,7 +208,7 @@ class PodBootTest {
                 && Set.copyOf(TestMachine.taints(node))
                     .equals(Set.of(TestMachine.STARTUP, CLASS_TAINT)));
     guest.await("the agent's pod is not Ready", () -> !Readiness.isPodReady(agent()));
-    assertThat(fetch("/metrics")).contains("nodeprime_released{class=\"batch\"} 0");
+    awaitMetric("nodeprime_released{class=\"batch\"} 0");
     assertThat(Readiness.isPodReady(agent())).isFalse();
     assertThat(pod(name).getSpec().getNodeName()).isNull();
 
@@ -217,7 +217,7 @@ class PodBootTest {
     await("it is released", node -> !isTainted(node));
     guest.await("the pod runs", () -> "Running".equals(pod(name).getStatus().getPhase()));
     guest.await("the agent's pod is Ready", () -> Readiness.isPodReady(agent()));
-    assertThat(fetch("/metrics")).contains("nodeprime_released{class=\"batch\"} 1");
+    awaitMetric("nodeprime_released{class=\"batch\"} 1");
   }
 
   private void theAgentIsConfinedAndUsesItsCache() {
@@ -251,6 +251,11 @@ class PodBootTest {
     report(
         "the gap from the kubelet's Ready to the taint was %.1f s".formatted(gap.toMillis() / 1e3));
     plane.apply(POD.formatted("pending"));
+  }
+
+  /** The agent renews its metrics only after its writes to the Node. */
+  private void awaitMetric(String sample) throws IOException {
+    guest.await("the metrics have " + sample, () -> fetch("/metrics").contains(sample));
   }
 
   private String fetch(String path) {

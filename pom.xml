@@ -18,6 +18,7 @@
   </modules>
 
   <properties>
+    <tests.jvm/>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -187,7 +188,7 @@
           <version>3.5.4</version>
           <configuration>
             <!-- system-lambda edits the environment through java.util's internals. -->
-            <argLine>--add-opens java.base/java.util=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <argLine>--add-opens java.base/java.util=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${tests.jvm}</argLine>
             <systemPropertyVariables>
               <nodeprime.checkout>${maven.multiModuleProjectDirectory}</nodeprime.checkout>
             </systemPropertyVariables>

@@ -14,6 +14,8 @@
   <properties>
     <!-- Boots need root and minutes, so scripts/test-boot asks for them by name. -->
     <excludedGroups>boot</excludedGroups>
+    <!-- One JVM runs hundreds of agents and commands. With the defaults it would compile the same code again and again. -->
+    <tests.jvm>-XX:ReservedCodeCacheSize=240m -Xmn512m -XX:+UseTransparentHugePages</tests.jvm>
   </properties>
 
   <dependencies>
@@ -101,6 +103,24 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- An API server's start and each kubectl take a quarter less CPU. -->
+            <GOGC>300</GOGC>
+          </environmentVariables>
+          <systemPropertyVariables>
+            <!-- The tests' client puts each key in a store in memory, by default with 10,000 rounds of hashing. -->
+            <keystore.pkcs12.keyPbeIterationCount>1</keystore.pkcs12.keyPbeIterationCount>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 
   <profiles>
     <profile>

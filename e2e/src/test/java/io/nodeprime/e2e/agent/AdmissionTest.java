@@ -89,7 +89,9 @@ class AdmissionTest {
                   "next.yaml",
                   TestMachine.classYaml("readmitted", "annotations: {example.com/a: renewed}"));
 
-      Nodeprime.call("publish", "--kubeconfig", plane.adminKubeconfig(), "-c", next, "--yes").ok();
+      Nodeprime.call(
+              "publish", "--kubeconfig", plane.adminKubeconfig(), "-c", next, "--yes", "--pause=0s")
+          .ok();
 
       assertThat(
               plane

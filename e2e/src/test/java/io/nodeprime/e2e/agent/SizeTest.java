@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,12 +33,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SizeTest {
   private static final Map<String, String> SMALL_HEAP = Map.of("JAVA_TOOL_OPTIONS", "-Xmx20m");
 
-  private final ControlPlane plane = ControlPlane.shared();
+  /** Its own, since every publish on the shared one would read what these tests leave behind. */
+  @AutoClose private static final ControlPlane PLANE = ControlPlane.start();
 
   @Test
   void podsLargerThanTheHeapAndALargeNodeAreStreamedPast() {
     try (TestMachine machine =
-        new TestMachine(plane, "bulky", "startup: {gates: [{daemonSet: kube-system/cni}]}")
+        new TestMachine(PLANE, "bulky", "startup: {gates: [{daemonSet: kube-system/cni}]}")
             .publish()
             .register()
             .reportReady()) {
@@ -48,7 +50,7 @@ class SizeTest {
       machine.awaitWaitingFor("has no pod");
       for (int i = 0; i < 100; i++) {
         Patches.strategic(
-            plane.admin(),
+            PLANE.admin(),
             DelegateUse.path(machine),
             "{\"metadata\": {\"annotations\": {\"bulk\": \"" + i + "x".repeat(240_000) + "\"}}}");
       }
@@ -61,10 +63,10 @@ class SizeTest {
   @Test
   void aHugeBadPublishedClassLeavesTheLastGoodOneInForce() {
     try (TestMachine machine =
-        new TestMachine(plane, "swollen", "labels: {from: machine}").register().reportReady()) {
-      TestMachine.publish(plane, TestMachine.classYaml("swollen", "labels: {from: cluster}"));
+        new TestMachine(PLANE, "swollen", "labels: {from: machine}").register().reportReady()) {
+      TestMachine.publish(PLANE, TestMachine.classYaml("swollen", "labels: {from: cluster}"));
       assertThat(machine.startAgent("--once").awaitExit()).isZero();
-      plane
+      PLANE
           .admin()
           .configMaps()
           .inNamespace("nodeprime")
@@ -111,14 +113,14 @@ class SizeTest {
   void theLargestClassThatValidatesIsServedAndCanBeReplacedWhole(int labels, int taints) {
     String name = "largest-" + labels;
     try (TestMachine machine =
-        new TestMachine(plane, name, spec("old", labels, taints))
+        new TestMachine(PLANE, name, spec("old", labels, taints))
             .publish()
             .register()
             .reportReady()) {
       machine.startAgent();
       assertThat(keys(machine.awaitReleased(), "old")).isEqualTo(200);
 
-      TestMachine.publish(plane, TestMachine.classYaml(name, spec("new", labels, taints)));
+      TestMachine.publish(PLANE, TestMachine.classYaml(name, spec("new", labels, taints)));
       Node node = machine.await(each -> keys(each, "new") == 200 && keys(each, "old") == 0);
       assertThat(TestMachine.taints(node)).doesNotContain(STARTUP);
     }

@@ -222,7 +222,8 @@ public final class ControlPlane implements AutoCloseable {
 
   /** {@code kubectl apply -f -}, which must succeed. */
   public void apply(String yaml) {
-    kubectl(yaml, "apply", "-f", "-").ok();
+    // kubectl knows these types. Reading their schemas from the server would triple its time.
+    kubectl(yaml, "apply", "--openapi-patch=false", "-f", "-").ok();
   }
 
   /** A self-contained kubeconfig for this identity. */

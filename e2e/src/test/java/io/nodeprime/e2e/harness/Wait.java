@@ -15,9 +15,14 @@ public final class Wait {
     return Awaitility.await()
         .atMost(Duration.ofMinutes(2))
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(50))
+        .pollInterval(Wait::pause)
         .pollInSameThread()
         .dontCatchUncaughtExceptions();
+  }
+
+  /** A long wait asks less often, since most polls cost the API server a request. */
+  private static Duration pause(int polls, Duration last) {
+    return Duration.ofMillis(Math.min(40 + 10L * polls, 250));
   }
 
   /** Waits for the condition, and shows the evidence if it never holds. */

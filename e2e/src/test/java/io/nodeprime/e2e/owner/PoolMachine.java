@@ -12,10 +12,11 @@ import java.util.stream.Collectors;
 final class PoolMachine {
   private PoolMachine() {}
 
-  /** Runs {@code publish} on this file, and agrees to whatever it asks. */
+  /** Runs {@code publish} on this file with no pause, and agrees to whatever it asks. */
   static String publish(ControlPlane plane, Scratch scratch, String file) {
     Path path = scratch.write("published.yaml", file);
-    return Nodeprime.call("publish", "--kubeconfig", plane.adminKubeconfig(), "-c", path, "--yes")
+    return Nodeprime.call(
+            "publish", "--kubeconfig", plane.adminKubeconfig(), "-c", path, "--yes", "--pause=0s")
         .ok();
   }
 

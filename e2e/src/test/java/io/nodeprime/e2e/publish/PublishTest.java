@@ -186,6 +186,8 @@ class PublishTest {
     assertThat(fleet.published().get("class.yaml")).contains("\"b\\\"");
     assertThat(larger.status()).isEqualTo(2);
     assertThat(larger.err()).contains("spec.annotations", "at most 500 can be published");
+    // Every later publish on this control plane would read it.
+    plane.admin().configMaps().inNamespace("nodeprime").withName(name).delete();
   }
 
   @Test

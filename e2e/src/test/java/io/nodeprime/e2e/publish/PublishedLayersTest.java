@@ -176,6 +176,7 @@ class PublishedLayersTest {
             "--kubeconfig",
             plane.adminKubeconfig(),
             "--yes",
+            "--pause=0s",
             "-c",
             beside.root().write("published.yaml", files))
         .ok();

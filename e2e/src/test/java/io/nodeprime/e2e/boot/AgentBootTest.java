@@ -9,6 +9,7 @@ import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Daemon;
 import io.nodeprime.e2e.harness.Documents;
 import io.nodeprime.e2e.harness.NodeHistory;
+import io.nodeprime.e2e.harness.SideBySide;
 import io.nodeprime.e2e.harness.TestMachine;
 import io.nodeprime.e2e.harness.Wait;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** The packaged agent in its sandbox under real systemd, against a real API server. */
 @Tag("boot")
+@SideBySide
 class AgentBootTest {
   private static final String ON_HELD =
       "startup: {timeout: 4s, onHeld: {startUnit: %s}, gates: [{file: /run/ok}]}";

@@ -26,6 +26,10 @@ final class VirtualMachine implements AutoCloseable {
   /** Where the guest finds the API server, on port 6443. */
   static final String API_SERVER = "10.0.2.100";
 
+  /** Leaves out the kernel's hardening and self-checks, which are slow when they are emulated. */
+  private static final String FOR_SPEED =
+      "mitigations=off norandmaps init_on_alloc=0 cryptomgr.notests tsc=reliable";
+
   private final Path console;
   private final Path shell;
   private final List<Object> command;
@@ -44,7 +48,7 @@ final class VirtualMachine implements AutoCloseable {
     command.addAll(
         List.of(
             "-append",
-            "root=/dev/nvme0n1 rw console=ttyS0 quiet mitigations=off systemd.show_status=1",
+            "root=/dev/nvme0n1 rw console=ttyS0 quiet systemd.show_status=1 " + FOR_SPEED,
             "-drive",
             "if=none,id=root,format=raw,cache=unsafe,file=" + disk,
             "-device",

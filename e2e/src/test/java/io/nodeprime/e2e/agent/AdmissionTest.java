@@ -89,9 +89,7 @@ class AdmissionTest {
                   "next.yaml",
                   TestMachine.classYaml("readmitted", "annotations: {example.com/a: renewed}"));
 
-      Nodeprime.call(
-              "publish", "--kubeconfig", plane.adminKubeconfig(), "-c", next, "--yes", "--pause=0s")
-          .ok();
+      Nodeprime.publish(plane, next);
 
       assertThat(
               plane

@@ -44,6 +44,13 @@ public final class Nodeprime {
     return PROGRAM.call(args);
   }
 
+  /** Runs {@code publish} as the administrator, with no question or pause. It must succeed. */
+  public static String publish(ControlPlane plane, Path file) {
+    return call(
+            "publish", "--kubeconfig", plane.adminKubeconfig(), "-c", file, "--yes", "--pause=0s")
+        .ok();
+  }
+
   private static boolean isPackaged(Object[] args) {
     return LAUNCHER != null
         && args.length > 0

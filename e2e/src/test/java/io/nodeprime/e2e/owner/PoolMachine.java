@@ -5,7 +5,6 @@ import io.nodeprime.e2e.harness.ControlPlane;
 import io.nodeprime.e2e.harness.Documents;
 import io.nodeprime.e2e.harness.Nodeprime;
 import io.nodeprime.e2e.harness.Scratch;
-import java.nio.file.Path;
 import java.util.stream.Collectors;
 
 /** Sets a machine up as its pool would. */
@@ -14,10 +13,7 @@ final class PoolMachine {
 
   /** Runs {@code publish} on this file with no pause, and agrees to whatever it asks. */
   static String publish(ControlPlane plane, Scratch scratch, String file) {
-    Path path = scratch.write("published.yaml", file);
-    return Nodeprime.call(
-            "publish", "--kubeconfig", plane.adminKubeconfig(), "-c", path, "--yes", "--pause=0s")
-        .ok();
+    return Nodeprime.publish(plane, scratch.write("published.yaml", file));
   }
 
   /** Writes the files of the user data for this pool file, and the host's flags for the kubelet. */

@@ -154,8 +154,7 @@ class BrakeTest {
       Wait.until(() -> places("killed").isEmpty() && watchers(pid) == 2, machine::log);
 
       AtomicInteger requests = new AtomicInteger();
-      Wait.patiently()
-          .during(Duration.ofSeconds(4))
+      Wait.throughout(Duration.ofSeconds(4))
           .atMost(Duration.ofSeconds(20))
           .until(
               () -> {

@@ -64,8 +64,7 @@ class ClassGoneTest {
       forgets.await(node -> TestMachine.taints(node).contains(STARTUP));
       remembers.awaitReleased();
       failing.awaitCondition("NodeprimeHeld", "True");
-      Wait.patiently()
-          .during(Duration.ofSeconds(3))
+      Wait.throughout(Duration.ofSeconds(3))
           .until(
               () ->
                   TestMachine.condition(failing.node(), "Works").isEmpty()

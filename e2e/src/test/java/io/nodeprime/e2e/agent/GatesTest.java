@@ -196,9 +196,7 @@ class GatesTest {
     try (TestMachine machine = gated("gate-stable", "resource: example.com/card, stableFor: 15s")) {
       machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"1\"}}");
       machine.awaitWaitingFor("must stay so for 15s");
-      Wait.patiently()
-          .during(Duration.ofSeconds(3))
-          .until(() -> machine.taints().contains(STARTUP));
+      Wait.throughout(Duration.ofSeconds(3)).until(() -> machine.taints().contains(STARTUP));
       Instant broken = Instant.now();
       machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"0\"}}");
       machine.kubelet().patchStatus("{\"allocatable\":{\"example.com/card\":\"1\"}}");

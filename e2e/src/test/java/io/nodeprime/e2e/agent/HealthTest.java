@@ -265,9 +265,7 @@ class HealthTest {
       }
       toggle(machine.root(), "run/ok", false);
       awaitStatus(machine, "file /run/ok is unsure: the API server cannot be reached");
-      Wait.patiently()
-          .during(Duration.ofSeconds(5))
-          .until(() -> machine.metric("unhealthy", "") == 0);
+      Wait.throughout(Duration.ofSeconds(5)).until(() -> machine.metric("unhealthy", "") == 0);
 
       // As a daemon would, the gate recovers a moment after the API server.
       proxy.inject(request -> new Fault.None());

@@ -198,9 +198,7 @@ class RebootTest {
       machine.root().write("run/driver", "");
       machine.startAgent();
       machine.awaitWaitingFor("resource nvidia.com/gpu: none");
-      Wait.patiently()
-          .during(Duration.ofSeconds(2))
-          .until(() -> machine.taints().contains(STARTUP));
+      Wait.throughout(Duration.ofSeconds(2)).until(() -> machine.taints().contains(STARTUP));
 
       machine.root().write("run/nodeprime/kubelet-held", "{\"since\": 0, \"until\": 1000}");
       machine.kubelet().patchStatus(GPUS.formatted(0));

@@ -76,8 +76,7 @@ class SyncTest {
 
       machine.reportReady();
       // Long enough for a watch whose ping went unanswered to have been opened again.
-      Wait.patiently()
-          .during(Duration.ofSeconds(25))
+      Wait.throughout(Duration.ofSeconds(25))
           .pollInterval(Duration.ofSeconds(5))
           .until(() -> AuditLog.of(plane, "idle").equals(requests));
       assertThat(machine.log()).isEqualTo(log);

@@ -197,9 +197,8 @@ class AgentBootTest {
 
   /** For twice the gate's timeout. */
   private void theStartsStayAt(int count) {
-    Wait.patiently()
+    Wait.throughout(Duration.ofSeconds(8))
         .atMost(Duration.ofSeconds(30))
-        .during(Duration.ofSeconds(8))
         .pollInterval(Duration.ofMillis(500))
         .until(() -> guest.run("cat /run/replaced").out().lines().count() == count);
   }

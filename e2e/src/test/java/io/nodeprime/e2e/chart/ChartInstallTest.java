@@ -72,8 +72,7 @@ class ChartInstallTest {
     Chart.install(
             plane, "{image: {tag: third}, updateStrategy: {rollingUpdate: {maxUnavailable: 1}}}")
         .ok();
-    Wait.patiently()
-        .during(Duration.ofSeconds(2))
+    Wait.throughout(Duration.ofSeconds(2))
         .until(() -> nodesRunning("third").equals(List.of("held-1", "held-2")));
   }
 

@@ -20,6 +20,11 @@ public final class Wait {
         .dontCatchUncaughtExceptions();
   }
 
+  /** For a condition that must hold all this time. It never slows down, lest it miss a lapse. */
+  public static ConditionFactory throughout(Duration time) {
+    return patiently().during(time).pollInterval(Duration.ofMillis(50));
+  }
+
   /** A long wait asks less often, since most polls cost the API server a request. */
   private static Duration pause(int polls, Duration last) {
     return Duration.ofMillis(Math.min(40 + 10L * polls, 250));

@@ -133,8 +133,7 @@ class GitOpsTest {
               .filter(name -> sh("printf %s " + name + " | sha256sum").ok().charAt(0) < '8')
               .toList();
       assertThat(half).hasSizeBetween(1, 7);
-      Wait.patiently()
-          .during(Duration.ofSeconds(1))
+      Wait.throughout(Duration.ofSeconds(1))
           .until(() -> fleet.having("new=:NoSchedule"), half::equals);
       assertThat(fleet.revisions()).hasSize(2).contains(old);
 

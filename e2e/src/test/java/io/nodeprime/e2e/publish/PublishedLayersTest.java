@@ -123,8 +123,7 @@ class PublishedLayersTest {
                   .replace("{follow", "{timeout: 1s, onTimeout: Release, follow"),
               "--yes")
           .ok();
-      Wait.patiently()
-          .during(Duration.ofSeconds(3))
+      Wait.throughout(Duration.ofSeconds(3))
           .until(() -> machine.taints().contains(TestMachine.STARTUP));
 
       machine.root().write("run/warm", "");
@@ -171,14 +170,6 @@ class PublishedLayersTest {
   }
 
   private void publish(TestMachine beside, String files) {
-    Nodeprime.call(
-            "publish",
-            "--kubeconfig",
-            plane.adminKubeconfig(),
-            "--yes",
-            "--pause=0s",
-            "-c",
-            beside.root().write("published.yaml", files))
-        .ok();
+    Nodeprime.publish(plane, beside.root().write("published.yaml", files));
   }
 }

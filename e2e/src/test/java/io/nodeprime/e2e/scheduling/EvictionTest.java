@@ -44,8 +44,7 @@ class EvictionTest {
       TestMachine.publish(cluster.plane, Manifests.text(List.of(AFTER.machineClass())));
 
       Map<String, Duration> gone = new TreeMap<>();
-      Wait.patiently()
-          .during(LONGEST)
+      Wait.throughout(LONGEST)
           .untilAsserted(
               () -> {
                 Set<String> missing = new TreeSet<>(placed.keySet());
